@@ -25,7 +25,7 @@ static const char *const gpu_set[] = {"grid:160:3:0:1", NULL};
 static const char *const cpu_set[] = {"grid:64:3:0:1", NULL};
 
 /* A product that calls others through MatProduct would be counted twice; those of the GPU types do not. */
-static PetscErrorCode GetProductTime(double *milliseconds)
+static PetscErrorCode GetProductTime(PetscLogStage stage, double *milliseconds)
 {
   static const char *const names[] = {"MatMatMultSym",    "MatMatMultNum",   "MatTrnMatMultSym",
                                       "MatTrnMatMultNum", "MatPtAPSymbolic", "MatPtAPNumeric"};
@@ -37,7 +37,7 @@ static PetscErrorCode GetProductTime(double *milliseconds)
     PetscLogEvent      event;
 
     PetscCall(PetscLogEventGetId(names[i], &event));
-    PetscCall(PetscLogEventGetPerfInfo(0, event, &info));
+    PetscCall(PetscLogEventGetPerfInfo(stage, event, &info));
     *milliseconds += 1e3 * info.time;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -48,14 +48,31 @@ static PetscErrorCode SetUp(void *context)
   return KSPSetUp(context);
 }
 
-static PetscErrorCode TimeSetUp(const Bench *bench, KSP ksp, double *whole, double *products)
+/* Each set-up of each contender has a stage of its own in -log_view. */
+static PetscErrorCode GetStage(const Bench *bench, const Contender *contender, const char which[], PetscLogStage *stage)
 {
-  double before = 0;
+  char name[256] = "Warm-up";
 
   PetscFunctionBeginUser;
-  PetscCall(GetProductTime(&before));
+  if (!bench->is_warming_up) PetscCall(PetscSNPrintf(name, sizeof(name), "%s set-up, %s", which, contender->name));
+  PetscCall(PetscLogStageGetId(name, stage));
+  if (*stage < 0) PetscCall(PetscLogStageRegister(name, stage));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TimeSetUp(const Bench *bench, const Contender *contender, const char which[], KSP ksp,
+                                double *whole, double *products)
+{
+  PetscLogStage stage  = 0;
+  double        before = 0;
+
+  PetscFunctionBeginUser;
+  PetscCall(GetStage(bench, contender, which, &stage));
+  PetscCall(PetscLogStagePush(stage));
+  PetscCall(GetProductTime(stage, &before));
   PetscCall(BenchTimeOnce(bench, SetUp, ksp, whole));
-  PetscCall(GetProductTime(products));
+  PetscCall(GetProductTime(stage, products));
+  PetscCall(PetscLogStagePop());
   *products -= before;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -102,12 +119,12 @@ static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *co
   PetscCall(PCGAMGSetReuseInterpolation(pc, PETSC_TRUE));
   PetscCall(KSPSetOperators(ksp, A, A));
   PetscCall(KSPSetFromOptions(ksp));
-  PetscCall(TimeSetUp(bench, ksp, &values[TIME], &values[PRODUCT_TIME]));
+  PetscCall(TimeSetUp(bench, contender, "First", ksp, &values[TIME], &values[PRODUCT_TIME]));
   PetscCall(Solve(ksp, A, result));
   PetscCall(BenchNegateOnHost(A));
   PetscCall(BenchNegateOnHost(A));
   PetscCall(KSPSetOperators(ksp, A, A));
-  PetscCall(TimeSetUp(bench, ksp, &values[SECOND_TIME], &values[SECOND_PRODUCT_TIME]));
+  PetscCall(TimeSetUp(bench, contender, "Second", ksp, &values[SECOND_TIME], &values[SECOND_PRODUCT_TIME]));
   PetscCall(Solve(ksp, A, result));
   PetscCall(KSPDestroy(&ksp));
   PetscCall(MatDestroy(&A));
