@@ -13,7 +13,9 @@
 #endif
 
 /* A piece is a huge page. Each thread has two slots, so that one can be on the bus while it copies the other. */
-enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 2, LEAST_PIECES = 8, CACHE_LINE = 64 };
+enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 2, LEAST_PIECES = 8 };
+enum { CACHE_LINE = 64, PAGE = 4096, PAGES_AT_ONCE = 4 };
+enum { LEAST_TERMS_PER_THREAD = 1 << 19 };
 
 static int   thread_count;
 static char *slots;
@@ -74,7 +76,18 @@ static bool Await(const Transfer *transfer, const _Atomic int64_t *counter, int6
   return !transfer->has_failed;
 }
 
-/* A piece is too short for memcpy() to write past the caches, which saves reading the target first. */
+#if defined(__SSE2__)
+static void StreamLine(char *to, const char *from)
+{
+  __builtin_prefetch(from + 4 * CACHE_LINE);
+  #pragma GCC unroll 4
+  for (size_t i = 0; i < CACHE_LINE; i += sizeof(__m128i))
+    _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+}
+#endif
+
+/* A piece is too short for memcpy() to write past the caches, which saves reading the target first. The processor
+   prefetches within each page, so reading several in turn keeps more loads under way. */
 static void Stream(char *to, const char *from, size_t bytes)
 {
   size_t done = 0;
@@ -82,10 +95,11 @@ static void Stream(char *to, const char *from, size_t bytes)
 #if defined(__SSE2__)
   done = (size_t)SellHipMin((int64_t)(-(uintptr_t)to % CACHE_LINE), (int64_t)bytes);
   memcpy(to, from, done);
-  for (; done + CACHE_LINE <= bytes; done += CACHE_LINE) {
-  #pragma GCC unroll 4
-    for (size_t i = 0; i < CACHE_LINE; i += sizeof(__m128i))
-      _mm_stream_si128((__m128i *)(to + done + i), _mm_loadu_si128((const __m128i *)(from + done + i)));
+  for (; done + PAGES_AT_ONCE * PAGE <= bytes; done += PAGES_AT_ONCE * PAGE) {
+    for (size_t line = done; line < done + PAGE; line += CACHE_LINE) {
+      for (size_t page = 0; page < PAGES_AT_ONCE; page++)
+        StreamLine(to + line + page * PAGE, from + line + page * PAGE);
+    }
   }
   _mm_sfence();
 #endif
@@ -170,4 +184,42 @@ SellHipStatus SellHipBulkDownload(void *to, const void *from, size_t bytes)
   SellHipStatus status   = SELLHIP_OK;
 
   return RunWithThreads(&transfer, &status) ? status : SellHipDownload(to, from, bytes);
+}
+
+typedef struct {
+  SellHipSumTerms *sum_terms;
+  const void      *data;
+  int64_t          first, end;
+  uint64_t         sum;
+  pthread_t        thread;
+  bool             has_thread;
+} Share;
+
+static void *SumShare(void *context)
+{
+  Share *share = context;
+
+  share->sum = share->sum_terms(share->data, share->first, share->end);
+  return NULL;
+}
+
+uint64_t SellHipBulkSum(SellHipSumTerms *sum_terms, const void *data, int64_t count)
+{
+  const int helpers = SellHipDeviceIsHost() ? 0 : (int)SellHipMin(thread_count, count / LEAST_TERMS_PER_THREAD);
+  Share     shares[SELLHIP_MAX_COPY_THREADS + 1];
+  uint64_t  sum = 0;
+
+  for (int i = 0; i <= helpers; i++) {
+    shares[i]            = (Share){.sum_terms = sum_terms,
+                                   .data      = data,
+                                   .first     = count * i / (helpers + 1),
+                                   .end       = count * (i + 1) / (helpers + 1)};
+    shares[i].has_thread = i < helpers && !pthread_create(&shares[i].thread, NULL, SumShare, &shares[i]);
+    if (!shares[i].has_thread) SumShare(&shares[i]);
+  }
+  for (int i = 0; i <= helpers; i++) {
+    if (shares[i].has_thread) pthread_join(shares[i].thread, NULL);
+    sum += shares[i].sum;
+  }
+  return sum;
 }

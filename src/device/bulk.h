@@ -17,3 +17,7 @@ void SellHipBulkRelease(void);
 /* As SellHipUpload() and SellHipDownload(). */
 SellHipStatus SellHipBulkUpload(void *to, const void *from, size_t bytes);
 SellHipStatus SellHipBulkDownload(void *to, const void *from, size_t bytes);
+
+/* sum_terms(data, 0, count), for a pass over a large host array that a transfer would otherwise wait for. */
+typedef uint64_t SellHipSumTerms(const void *data, int64_t first, int64_t end);
+uint64_t         SellHipBulkSum(SellHipSumTerms *sum_terms, const void *data, int64_t count);

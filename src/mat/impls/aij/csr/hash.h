@@ -10,12 +10,20 @@ static inline SELLHIP_ANYWHERE uint64_t SellHipHashTerm(int64_t position, SellHi
   return (mixed ^ mixed >> 32) * (mixed >> 29 | 1);
 }
 
-/* The sum of the terms first, first + stride, ... of each array. */
-static inline SELLHIP_ANYWHERE uint64_t SellHipHashPattern(const SellHipCsr *matrix, int64_t first, int64_t stride)
+/* There is a term for each entry, and then for each row start. */
+static inline SELLHIP_ANYWHERE int64_t SellHipHashTermCount(const SellHipCsr *matrix)
 {
-  uint64_t sum = first == 0 ? SellHipHashTerm(-1, matrix->columns) : 0;
+  return (int64_t)matrix->entries + matrix->rows + 1;
+}
 
-  for (int64_t i = first; i <= matrix->rows; i += stride) sum += SellHipHashTerm(-2 - i, matrix->row_start[i]);
-  for (int64_t k = first; k < matrix->entries; k += stride) sum += SellHipHashTerm(k, matrix->column[k]);
+/* The sum of the terms first, first + stride, ... before `end`. */
+static inline SELLHIP_ANYWHERE uint64_t SellHipHashPattern(const SellHipCsr *matrix, int64_t first, int64_t end,
+                                                           int64_t stride)
+{
+  uint64_t sum  = first == 0 ? SellHipHashTerm(-1, matrix->columns) : 0;
+  int64_t  term = first;
+
+  for (; term < SellHipMin(end, matrix->entries); term += stride) sum += SellHipHashTerm(term, matrix->column[term]);
+  for (; term < end; term += stride) sum += SellHipHashTerm(term, matrix->row_start[term - matrix->entries]);
   return sum;
 }

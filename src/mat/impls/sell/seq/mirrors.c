@@ -1,17 +1,17 @@
 #include "mat/impls/sell/seq/mirrors.h"
 
 #include "device/memory.h"
-#include "mat/impls/aij/csr/hash.h"
 #include "mat/impls/aij/csr/kernels.h"
 #include "mat/impls/sell/seq/autotune.h"
 
 static bool FitsPattern(const SellHipMatMirrors *mirrors, const SellHipCsr *host, bool pattern_is_suspect)
 {
   const SellHipMatMirror *either = &mirrors->mirror[!SellHipMatMirrorExists(&mirrors->mirror[false])];
+  uint64_t                hash;
 
   if (!SellHipMatMirrorExists(either) || either->entries != host->entries) return false;
-  /* PETSc's nonzerostate misses some new patterns, such as a COO preallocation or a transpose in place. */
-  return !pattern_is_suspect || SellHipHashPattern(host, 0, 1) == mirrors->pattern_hash;
+  if (!pattern_is_suspect) return true;
+  return SellHipCpuCsrKernels.hash_pattern(host, &hash) == SELLHIP_OK && hash == mirrors->pattern_hash;
 }
 
 static SellHipStatus LayOut(const SellHipCsr *pattern, const SellHipSettings *settings, SellHipMatMirror *mirror)

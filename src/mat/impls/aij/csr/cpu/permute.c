@@ -1,5 +1,6 @@
 #include "mat/impls/aij/csr/kernels.h"
 
+#include "device/bulk.h"
 #include "mat/impls/aij/csr/hash.h"
 
 #include <string.h>
@@ -35,9 +36,14 @@ static SellHipStatus ScatterAdd(SellHipIndex count, const SellHipIndex *index, c
   return SELLHIP_OK;
 }
 
+static uint64_t HashTerms(const void *matrix, int64_t first, int64_t end)
+{
+  return SellHipHashPattern(matrix, first, end, 1);
+}
+
 static SellHipStatus HashPattern(const SellHipCsr *matrix, uint64_t *hash)
 {
-  *hash = SellHipHashPattern(matrix, 0, 1);
+  *hash = SellHipBulkSum(HashTerms, matrix, SellHipHashTermCount(matrix));
   return SELLHIP_OK;
 }
 

@@ -40,7 +40,8 @@ __global__ void add_entries(Index count, const Index *index, const Scalar *from,
 
 __global__ void add_hash_terms(SellHipCsr matrix, unsigned long long *hash)
 {
-  atomicAdd(hash, SellHipHashPattern(&matrix, thread_in_grid(), int64_t(gridDim.x) * blockDim.x));
+  atomicAdd(hash, SellHipHashPattern(&matrix, thread_in_grid(), SellHipHashTermCount(&matrix),
+                                     int64_t(gridDim.x) * blockDim.x));
 }
 
 void hash_pattern(const SellHipCsr *matrix, uint64_t *hash)
