@@ -6,7 +6,7 @@ static const char help[] = "Every kernel, block size and slice height agrees wit
 
 typedef struct {
   Mat twin, A;
-  Vec x, addend, y, product, sum; /* the last two are aij's answers */
+  Vec x, addend, y, product, sum, diagonal; /* the last three are aij's answers */
 } Problem;
 
 static PetscErrorCode ProblemCreate(PetscInt M, PetscInt N, Problem *p)
@@ -18,6 +18,8 @@ static PetscErrorCode ProblemCreate(PetscInt M, PetscInt N, Problem *p)
   PetscCall(VecDuplicate(p->y, &p->addend));
   PetscCall(VecDuplicate(p->y, &p->product));
   PetscCall(VecDuplicate(p->y, &p->sum));
+  PetscCall(VecDuplicate(p->y, &p->diagonal));
+  PetscCall(MatGetDiagonal(p->twin, p->diagonal));
   PetscCall(FillExact(p->x, 1));
   PetscCall(FillExact(p->addend, 2));
   PetscCall(MatMult(p->twin, p->x, p->product));
@@ -27,12 +29,24 @@ static PetscErrorCode ProblemCreate(PetscInt M, PetscInt N, Problem *p)
 
 static PetscErrorCode ProblemDestroy(Problem *p)
 {
-  Vec *vectors[] = {&p->x, &p->addend, &p->y, &p->product, &p->sum};
+  Vec *vectors[] = {&p->x, &p->addend, &p->y, &p->product, &p->sum, &p->diagonal};
 
   PetscFunctionBeginUser;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(vectors); i++) PetscCall(VecDestroy(vectors[i]));
   PetscCall(MatDestroy(&p->A));
   PetscCall(MatDestroy(&p->twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CheckDiagonal(Problem *p, const char options[])
+{
+  const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetDiagonal(p->A, p->y));
+  Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches || DeviceIs("cpu"), "With %s, the host read the diagonal",
+         options);
+  PetscCall(ExpectClose(p->y, p->diagonal, options));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -48,6 +62,7 @@ static PetscErrorCode Check(Problem *p, const char options[], const char shown[]
   PetscCall(VecCopy(p->addend, p->y));
   PetscCall(MatMultAdd(p->A, p->x, p->y, p->y));
   PetscCall(ExpectClose(p->y, p->sum, options));
+  PetscCall(CheckDiagonal(p, options));
   PetscCall(ViewInfo(p->A, view, sizeof(view)));
   Expect(strstr(view, shown), "With %s, the view lacks \"%s\":\n%s", options, shown, view);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -112,6 +112,9 @@ PETSC_INTERN PetscErrorCode MatSeqSellHipMultiply(Mat A, SellHipOperation operat
 /* For plain seqaij too: PETSc takes its fast paths only where two matrices have the same method. */
 PETSC_INTERN void MatSeqAIJWrapAXPY(Mat A);
 
+/* seq/diagonal.c */
+PETSC_INTERN PetscErrorCode MatGetDiagonal_SeqSellHip(Mat A, Vec diagonal);
+
 /* seq/query.c */
 PETSC_INTERN PetscErrorCode MatSeqSellHipComposeQueries(Mat A, PetscBool install);
 

@@ -221,6 +221,7 @@ static void MatInstallOps_SellHip(struct _MatOps *ops, PetscBool parallel)
   ops->productsetfromoptions = MatProductSetFromOptions_SellHip;
   MatSellHipSetMultOps(ops);
   if (parallel) MatMPISellHipSetOps(ops);
+  else ops->getdiagonal = MatGetDiagonal_SeqSellHip;
 }
 
 PetscErrorCode MatSellHipInstall(Mat A)

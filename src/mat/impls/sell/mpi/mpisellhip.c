@@ -122,7 +122,15 @@ PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, V
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The next two hand out and multiply with a block, which must first hear of changes to the parent. */
+/* The next three read or hand out a block, which must first hear of changes to the parent. */
+static PetscErrorCode MatGetDiagonal_MPISellHip(Mat A, Vec diagonal)
+{
+  PetscFunctionBegin;
+  PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
+  PetscCall(MatSellHipParentOps(A)->getdiagonal(A, diagonal));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatGetDiagonalBlock_MPISellHip(Mat A, Mat *block)
 {
   PetscFunctionBegin;
@@ -142,6 +150,7 @@ static PetscErrorCode MatSOR_MPISellHip(Mat A, Vec b, PetscReal omega, MatSORTyp
 
 void MatMPISellHipSetOps(struct _MatOps *ops)
 {
+  ops->getdiagonal      = MatGetDiagonal_MPISellHip;
   ops->getdiagonalblock = MatGetDiagonalBlock_MPISellHip;
   ops->sor              = MatSOR_MPISellHip;
 }

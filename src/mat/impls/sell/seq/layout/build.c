@@ -213,6 +213,19 @@ SellHipStatus SellHipMatMirrorSetValues(SellHipMatMirror *mirror, const SellHipS
   return TakeStep(&builder, SELLHIP_STEP_FILL_VALUES, FillItems(&mirror->sell));
 }
 
+SellHipStatus SellHipMatMirrorGetDiagonal(const SellHipMatMirror *mirror, SellHipScalar *diagonal)
+{
+  const SellHipBuilder builder = {
+      .sell            = mirror->sell,
+      .csr             = {.row_start = mirror->row_start},
+      .diagonal        = diagonal,
+      .lanes_per_piece = LanesPerPiece(),
+  };
+
+  SellHipTry(SellHipZero(diagonal, (size_t)mirror->rows * sizeof(*diagonal)));
+  return TakeStep(&builder, SELLHIP_STEP_COPY_DIAGONAL, FillItems(&mirror->sell));
+}
+
 void SellHipMatMirrorDestroy(SellHipMatMirror *mirror)
 {
   SellHipRelease(mirror->sell.row_map);

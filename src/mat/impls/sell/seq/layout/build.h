@@ -21,6 +21,8 @@ SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSett
 /* Entry k gets value[source[k]], or value[k] if `source` is NULL. */
 SellHipStatus SellHipMatMirrorSetValues(SellHipMatMirror *mirror, const SellHipScalar *value,
                                         const SellHipIndex *source);
+/* Writes an entry for each row. */
+SellHipStatus SellHipMatMirrorGetDiagonal(const SellHipMatMirror *mirror, SellHipScalar *diagonal);
 void          SellHipMatMirrorDestroy(SellHipMatMirror *mirror);
 
 static inline bool SellHipMatMirrorExists(const SellHipMatMirror *mirror)

@@ -14,7 +14,8 @@ typedef enum {
   SELLHIP_STEP_PLACE_SLICE,
   SELLHIP_STEP_FILL_INDICES,
   SELLHIP_STEP_SAMPLE_LINES,
-  SELLHIP_STEP_FILL_VALUES
+  SELLHIP_STEP_FILL_VALUES,
+  SELLHIP_STEP_COPY_DIAGONAL
 } SellHipStep;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
   SellHipSell         sell;
   SellHipCsr          csr;    /* a row for each laid-out row */
   const SellHipIndex *source; /* entry k has the value csr.value[source[k]]; NULL for csr.value[k] */
+  SellHipScalar      *diagonal;
 
   int max_width, max_patterns;
   int sort_cost;       /* bytes per row that sorting must save; negative to forbid it */

@@ -7,6 +7,7 @@
 typedef struct {
   SellHipSlice       slice;
   SellHipSlotEntries entries;
+  SellHipIndex       row; /* among those that are laid out, or -1 */
   SellHipRun         run;
   int                height, first_step, stride;
 } SellHipFill;
@@ -25,13 +26,15 @@ static inline SELLHIP_ANYWHERE SellHipFill SellHipFindFill(const SellHipBuilder 
   if (lane < 0) {
     fill.slice      = sell->slice[item >> sell->height_log2];
     fill.entries    = SellHipFindEntries(sell, fill.slice, (int)(item & (sell->height - 1)));
-    fill.run        = SellHipRunOfRow(builder, SellHipRowInSlot(sell, fill.slice, item));
+    fill.row        = SellHipRowInSlot(sell, fill.slice, item);
+    fill.run        = SellHipRunOfRow(builder, fill.row);
     fill.height     = sell->height;
     fill.first_step = 0;
     fill.stride     = 1;
   } else {
     fill.slice      = sell->slice[sell->slice_count + lane / builder->lanes_per_piece];
     fill.entries    = SellHipFindEntries(sell, fill.slice, 0);
+    fill.row        = sell->piece[lane / builder->lanes_per_piece].row;
     fill.run        = SellHipRunOfPiece(builder, lane / builder->lanes_per_piece);
     fill.height     = 1;
     fill.first_step = (int)(lane % builder->lanes_per_piece);

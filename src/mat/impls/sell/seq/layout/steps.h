@@ -1,6 +1,7 @@
 /* The one source of the layout's steps, for every back end. */
 #pragma once
 
+#include "mat/impls/sell/seq/layout/diagonal.h"
 #include "mat/impls/sell/seq/layout/fill.h"
 #include "mat/impls/sell/seq/layout/rows.h"
 #include "mat/impls/sell/seq/layout/sample.h"
@@ -38,6 +39,9 @@ static inline SELLHIP_ANYWHERE void SellHipTakeStep(const SellHipBuilder *builde
     break;
   case SELLHIP_STEP_FILL_VALUES:
     SellHipFillValues(builder, item);
+    break;
+  case SELLHIP_STEP_COPY_DIAGONAL:
+    SellHipCopyDiagonal(builder, item);
     break;
   }
 }
