@@ -135,7 +135,7 @@ static SellHipStatus CheckKernels(const SellHipCsr *matrix)
   SellHipTry(SellHipAllocateArray(rows, &device_x));
   SellHipTry(SellHipAllocateArray(rows, &device_y));
   SellHipTry(SellHipUpload(device_x, x, (size_t)rows * sizeof(*x)));
-  SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, &(SellHipSettings){0}, false));
+  SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL, &(SellHipSettings){0}, false));
   SellHipTry(DescribeLayout(mirror));
   for (mirror->plan.kernel = 1; mirror->plan.kernel <= kernels; mirror->plan.kernel++) {
     SellHipTry(CheckProduct(mirror, device_x, device_y));

@@ -44,7 +44,7 @@ static SellHipStatus CheckKernel(const SellHipCsr *matrix, int kernel, float *de
   float                 y[N];
 
   for (int transposed = 0; transposed < 2; transposed++) {
-    SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, &settings, transposed));
+    SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL, &settings, transposed));
     SellHipTry(SellHipMatMirrorMultiply(&mirrors.mirror[transposed], false, device_x, NULL, device_y));
     SellHipTry(SellHipDownload(y, device_y, sizeof(y)));
     for (int i = 0; i < N; i++) {
@@ -66,8 +66,8 @@ static SellHipStatus CheckBlock(const SellHipCsr *matrix, bool pack, float *devi
   const SellHipMatMirror *mirror  = &mirrors.mirror[false];
   float                   y[COLUMNS][N];
 
-  SellHipTry(
-      SellHipMatMirrorsUpdate(&mirrors, matrix, &(SellHipSettings){.column_order = SELLHIP_COLUMNS_NATURAL}, false));
+  SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL,
+                                     &(SellHipSettings){.column_order = SELLHIP_COLUMNS_NATURAL}, false));
   SellHipTry(SellHipDeviceCurrent()->backend->spmm->multiply(&mirror->sell, &mirror->plan, &product));
   SellHipTry(SellHipDownload(y, device_out, sizeof(y)));
   for (int j = 0; j < COLUMNS; j++) {

@@ -174,6 +174,28 @@ static PetscErrorCode CheckNewCooPattern(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Nothing shows that the matrix inside a MAIJ has grown until the first rank reads its values. */
+static PetscErrorCode CheckRefusalInNumericPass(Mat A, const char refusal[])
+{
+  PetscInt rows;
+  Mat      inner, outer, left, C;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetLocalSize(A, &rows, NULL));
+  PetscCall(CreateTridiagonal(MATAIJ, rows, SIZE, &inner));
+  PetscCall(CreateTridiagonal(MATSELLHIP, 2 * rows, 2 * SIZE, &left));
+  PetscCall(MatCreateMAIJ(inner, 2, &outer));
+  PetscCall(MatMatMult(left, outer, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &C));
+  if (PetscGlobalRank == 0) PetscCall(MatSetValue(inner, 0, 2, 1, INSERT_VALUES));
+  PetscCall(Assemble(inner));
+  ExpectError(MatMatMult(left, outer, MAT_REUSE_MATRIX, PETSC_DEFAULT, &C), refusal);
+  PetscCall(MatDestroy(&inner));
+  PetscCall(MatDestroy(&outer));
+  PetscCall(MatDestroy(&left));
+  PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CheckTransfersOfReuse(Mat A)
 {
   PetscInt64 uploads, downloads, allocations;
@@ -189,6 +211,26 @@ static PetscErrorCode CheckTransfersOfReuse(Mat A)
   Expect(Counter(SELLHIP_COUNTER_DOWNLOADS) == downloads + !DeviceIs("cpu"), "More than C's values came back");
   Expect(Counter(SELLHIP_COUNTER_ALLOCATIONS) == allocations, "Reuse allocated memory");
   PetscCall(MatDestroy(&C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The host's threads must come to the hash that the device found. */
+static PetscErrorCode CheckAssemblyKeepsMirror(Mat A)
+{
+  PetscInt64 launches = 0;
+  Vec        x, y;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateVecs(A, &x, &y));
+  PetscCall(VecSet(x, 1));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(Assemble(A));
+    launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+    PetscCall(MatMult(A, x, y));
+  }
+  Expect(Counter(SELLHIP_COUNTER_LAUNCHES) - launches <= 3, "A large matrix was laid out again in the same pattern");
+  PetscCall(VecDestroy(&x));
+  PetscCall(VecDestroy(&y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -216,6 +258,7 @@ static PetscErrorCode CheckLarge(void)
   PetscCall(MultiplyByPetsc(MATPRODUCT_ABt, (Mat[]){column, column, NULL}, &expected));
   PetscCall(ExpectSameMatrix(C, expected, "A large product"));
   PetscCall(ExpectSameMatrix(copy, expected, "A large operand"));
+  PetscCall(CheckAssemblyKeepsMirror(copy));
   PetscCall(MatDestroy(&column));
   PetscCall(MatDestroy(&identity));
   PetscCall(MatDestroy(&C));
@@ -259,6 +302,7 @@ int main(int argc, char **argv)
   PetscCall(CreateTridiagonal(MATSELLHIP, PETSC_DECIDE, SIZE, &A));
   PetscCall(CheckEdits(A, refusal));
   PetscCall(CheckGrownOperand(A, refusal));
+  PetscCall(CheckRefusalInNumericPass(A, refusal));
   PetscCall(CheckOperandOfOtherType(A));
   PetscCall(CheckQuietChanges(A));
   PetscCall(CheckNewCooPattern());

@@ -16,6 +16,8 @@ PETSC_EXTERN PetscErrorCode MatCreate_MPIAIJ(Mat);
 
 typedef struct _n_SellHipHalo *SellHipHalo;
 
+typedef enum { SELLHIP_UNCHANGED, SELLHIP_NEW_VALUES, SELLHIP_ANY_CHANGE } SellHipChange;
+
 /* In spptr, from its first use on. */
 typedef struct {
   SellHipSettings settings;
@@ -26,6 +28,8 @@ typedef struct {
   /* What was last looked at. MatHeaderReplace() moves a context to another object, with a state of its own. */
   Mat              seen_object;
   PetscObjectState seen_state, seen_nonzero_state;
+  SellHipChange    noted_change; /* since then, which the states need not show */
+  PetscBool        assembly_keeps_pattern;
 
   SellHipMatMirrors mirrors; /* of a sequential matrix */
   SellHipHalo       halo;    /* of a parallel one */
@@ -40,24 +44,12 @@ PETSC_INTERN PetscErrorCode MatSellHipRegisterRetyping(void);
 PETSC_INTERN PetscErrorCode MatSellHipInheritSetUp(Mat A);
 PETSC_INTERN PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip);
 PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);
-/* For a change of values or pattern that left the object's state alone. Does nothing to other types. */
-PETSC_INTERN PetscErrorCode MatSellHipInvalidate(Mat A);
 /* Turn a matrix of the exact type seqaij or mpiaij into ours and back, in place. */
 PETSC_INTERN PetscErrorCode MatSellHipInstall(Mat A);
 PETSC_INTERN PetscErrorCode MatSellHipUninstall(Mat A);
 /* The methods of seqaij or mpiaij, whichever A derives from. */
 PETSC_INTERN const struct _MatOps *MatSellHipParentOps(Mat A);
 PETSC_INTERN PetscBool             MatSellHipIsParallel(Mat A);
-
-/* Whether A may have changed since the last call. */
-static inline PetscBool MatSellHipTakeChange(Mat A, Mat_SellHip *context)
-{
-  const PetscBool changed = (PetscBool)(context->seen_object != A || context->seen_state != ((PetscObject)A)->state);
-
-  context->seen_object = A;
-  context->seen_state  = ((PetscObject)A)->state;
-  return changed;
-}
 
 /* MatBoundToCPU() is of no use here: a PETSc without GPUs always says true. */
 static inline PetscBool MatSellHipIsBoundToCpu(Mat A)
@@ -69,6 +61,15 @@ static inline PetscBool MatSellHipIsBoundToCpu(Mat A)
   return PETSC_FALSE;
 #endif
 }
+
+/* changes.c */
+/* For a change that may have left the object's state alone. */
+PETSC_INTERN PetscErrorCode MatSellHipNoteChange(Mat A, SellHipChange change);
+PETSC_INTERN PetscErrorCode MatSellHipNoteAssembly(Mat A);
+/* Promises that the next assembly brings new values alone, which spares a look at the pattern. A may have any type. */
+PETSC_INTERN PetscErrorCode MatSellHipVouchForPattern(Mat A);
+/* What may have changed since the last call. */
+PETSC_INTERN SellHipChange MatSellHipTakeChange(Mat A, Mat_SellHip *context);
 
 /* convert.c */
 PETSC_INTERN PetscErrorCode MatConvert_AIJ_SellHip(Mat A, MatType type, MatReuse reuse, Mat *B);

@@ -74,32 +74,11 @@ PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatSellHipInvalidate(Mat A)
-{
-  PetscBool is_sellhip;
-
-  PetscFunctionBegin;
-  PetscCall(MatIsSellHip(A, &is_sellhip));
-  if (is_sellhip && A->spptr) ((Mat_SellHip *)A->spptr)->seen_object = NULL;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode NoteAssembly(Mat A)
-{
-  Mat_SellHip *context = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(MatSellHipGetContext(A, &context));
-  context->seen_object          = NULL;
-  context->assembled_since_halo = PETSC_TRUE;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode MatAssemblyEnd_SellHip(Mat A, MatAssemblyType mode)
 {
   PetscFunctionBegin;
   PetscCall(MatSellHipParentOps(A)->assemblyend(A, mode));
-  PetscCall(NoteAssembly(A));
+  PetscCall(MatSellHipNoteAssembly(A));
   PetscCall(MatSellHipWrapView(A));
   if (MatSellHipIsParallel(A) && mode == MAT_FINAL_ASSEMBLY) PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -117,7 +96,7 @@ static PetscErrorCode MatSetPreallocationCOO_SellHip(Mat A, PetscCount count, Pe
 {
   PetscFunctionBegin;
   PetscCall(ParentOf(A)->preallocate_coo(A, count, rows, columns));
-  PetscCall(NoteAssembly(A));
+  PetscCall(MatSellHipNoteAssembly(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -5,6 +5,7 @@
 #include "device/pages.h"
 #include "mat/impls/aij/rmerge/blocks.h"
 #include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/seq/loan.h"
 
 typedef struct {
   Mat matrix;
@@ -15,6 +16,7 @@ typedef struct {
 
   PetscBool        has_values;
   PetscObjectState states[3]; /* of `aij` and its blocks when the values were read */
+  SellHipLoan      loan;
 } Operand;
 
 static PetscErrorCode TakeAsAIJ(Operand *operand)
@@ -78,6 +80,15 @@ static PetscErrorCode NoteStates(Operand *operand, const Blocks *blocks, PetscBo
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static SellHipStatus BringValues(const Operand *operand, const Blocks *blocks, const SellHipCsr *to)
+{
+  const PetscScalar *lent  = SellHipLoanFind(operand->matrix);
+  const size_t       bytes = (size_t)to->entries * sizeof(PetscScalar);
+
+  if (lent) return SellHipCopy((void *)to->value, lent, bytes);
+  return SellHipBulkUpload((void *)to->value, operand->value ? operand->value : blocks->own.value, bytes);
+}
+
 static PetscErrorCode StageNumeric_Operand(Stage *stage)
 {
   Operand    *operand      = stage->data;
@@ -99,10 +110,10 @@ static PetscErrorCode StageNumeric_Operand(Stage *stage)
   PetscCall(NoteStates(operand, &blocks, &is_unchanged));
   if (is_unchanged) PetscFunctionReturn(PETSC_SUCCESS);
   operand->has_values = PETSC_FALSE;
+  SellHipLoanWithdraw(&operand->loan);
   if (operand->value) BlocksJoinValues(&blocks, operand->value);
-  if (!SellHipDeviceIsHost())
-    SellHipCall(SellHipBulkUpload((void *)matrix->value, operand->value ? operand->value : blocks.own.value,
-                                  (size_t)matrix->entries * sizeof(PetscScalar)));
+  if (!SellHipDeviceIsHost()) SellHipCall(BringValues(operand, &blocks, matrix));
+  PetscCall(SellHipLoanOffer(&operand->loan, operand->matrix, ((PetscObject)operand->matrix)->state, matrix->value));
   operand->has_values = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -112,6 +123,7 @@ static PetscErrorCode StageDestroy_Operand(Stage *stage)
   Operand *operand = stage->data;
 
   PetscFunctionBegin;
+  SellHipLoanWithdraw(&operand->loan);
   SellHipCsrUnstage(&stage->matrix);
   PetscCall(PetscFree2(operand->row_start, operand->column));
   PetscCall(PetscFree(operand->value));
@@ -146,8 +158,13 @@ Mat StageGetOperand(const Stage *stage)
 
 void ChainForgetValues(Chain *chain)
 {
-  for (Stage *stage = chain->first; stage; stage = stage->next)
-    if (stage->ops == &operand_ops) ((Operand *)stage->data)->has_values = PETSC_FALSE;
+  for (Stage *stage = chain->first; stage; stage = stage->next) {
+    Operand *operand = stage->data;
+
+    if (stage->ops != &operand_ops) continue;
+    operand->has_values = PETSC_FALSE;
+    SellHipLoansCancel(operand->matrix);
+  }
 }
 
 /* Everything but the columns is the operand's, which on the cpu device may move. */

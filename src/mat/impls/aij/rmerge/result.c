@@ -270,6 +270,7 @@ PetscErrorCode ResultSetValues(const Result *result, Mat C)
   PetscCall(MatGetBlocks_RMerge(C, &blocks));
   if (blocks.own.entries + blocks.ghost.entries == result->entries) PetscCall(BlocksSetValues(&blocks, result->value));
   else PetscCall(InsertValues(result, C));
+  PetscCall(MatSellHipVouchForPattern(C));
   PetscCall(Assemble(C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -3,6 +3,7 @@
 
 #include "mat/impls/aij/rmerge/result.h"
 #include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/seq/loan.h"
 
 /* Tells a matrix and its pattern from any other. */
 typedef struct {
@@ -17,11 +18,13 @@ typedef struct RMerge {
   Chain          chain;
   Result        *result;    /* NULL until the chain's symbolic pass has succeeded */
   Stamp          stamps[4]; /* of C and the factors */
+  SellHipLoan    loan;      /* of C's values */
 } RMerge;
 
 static PetscErrorCode RMergeReset(RMerge *rmerge)
 {
   PetscFunctionBegin;
+  SellHipLoanWithdraw(&rmerge->loan);
   PetscCall(ChainDestroy(&rmerge->chain));
   PetscCall(ResultDestroy(&rmerge->result));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -148,17 +151,15 @@ static PetscErrorCode FollowPatterns(Mat C, const Expression *expression, RMerge
 
 static PetscErrorCode FormValues(Mat C, const Expression *expression)
 {
-  RMerge *rmerge = C->product->data;
+  const MPI_Comm comm   = PetscObjectComm((PetscObject)C);
+  RMerge        *rmerge = C->product->data;
 
   PetscFunctionBegin;
+  SellHipLoanWithdraw(&rmerge->loan);
   PetscCall(FollowPatterns(C, expression, rmerge));
-  for (Stage *stage = rmerge->chain.first; stage; stage = stage->next) {
-    const PetscErrorCode error = stage->ops->numeric ? stage->ops->numeric(stage) : PETSC_SUCCESS;
-
-    /* Only the vendor's library allocates now. */
-    PetscCall(rmerge->by_vendor ? ShareFailure(PetscObjectComm((PetscObject)C), error) : error);
-  }
-  PetscCall(ResultFetchValues(rmerge->result, rmerge->chain.last));
+  for (Stage *stage = rmerge->chain.first; stage; stage = stage->next)
+    if (stage->ops->numeric) PetscCall(ShareFailure(comm, stage->ops->numeric(stage)));
+  PetscCall(ShareFailure(comm, ResultFetchValues(rmerge->result, rmerge->chain.last)));
   PetscCall(ResultSetValues(rmerge->result, C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -171,6 +172,17 @@ static PetscErrorCode CheckHasPlan(Mat C)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Only MatProductNumeric() hands C to the program, and it raises C's state once more before it returns. */
+static PetscErrorCode LendValues(Mat C)
+{
+  RMerge *rmerge = C->product->data;
+
+  PetscFunctionBegin;
+  if (rmerge->result->is_in_mat)
+    PetscCall(SellHipLoanOffer(&rmerge->loan, C, ((PetscObject)C)->state + 1, rmerge->chain.last->matrix.value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatProductNumeric_RMerge(Mat C)
 {
   const Mat_Product *product    = C->product;
@@ -179,6 +191,7 @@ static PetscErrorCode MatProductNumeric_RMerge(Mat C)
   PetscFunctionBegin;
   PetscCall(CheckHasPlan(C));
   PetscCall(FormValues(C, &expression));
+  PetscCall(LendValues(C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

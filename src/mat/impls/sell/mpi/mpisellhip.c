@@ -13,30 +13,30 @@ typedef struct {
 } Product;
 
 /* MPIAIJ makes new blocks of type seqaij in many places, and changes the entries of old ones directly. */
-static PetscErrorCode AdoptBlock(Mat block, const Mat_SellHip *parent, PetscBool parent_changed)
+static PetscErrorCode AdoptBlock(Mat block, const Mat_SellHip *parent, SellHipChange parent_change)
 {
   PetscBool is_sellhip;
 
   PetscFunctionBegin;
   PetscCall(MatIsSellHip(block, &is_sellhip));
   if (!is_sellhip) PetscCall(MatConvert_AIJ_SellHip(block, MATSEQAIJSELLHIP, MAT_INPLACE_MATRIX, &block));
-  if (parent_changed) PetscCall(MatSellHipInvalidate(block));
+  PetscCall(MatSellHipNoteChange(block, parent_change));
   if (parent->options_are_read) PetscCall(MatSellHipSetSettings(block, &parent->settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatMPISellHipGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal)
 {
-  Mat_SellHip *context = NULL;
-  Mat          blocks[2];
-  PetscBool    changed;
+  Mat_SellHip  *context = NULL;
+  Mat           blocks[2];
+  SellHipChange change;
 
   PetscFunctionBegin;
   PetscCall(MatSellHipGetContext(A, &context));
   PetscCall(MatMPIAIJGetSeqAIJ(A, &blocks[0], &blocks[1], NULL));
-  changed = MatSellHipTakeChange(A, context);
-  PetscCall(AdoptBlock(blocks[0], context, changed));
-  PetscCall(AdoptBlock(blocks[1], context, changed));
+  change = MatSellHipTakeChange(A, context);
+  PetscCall(AdoptBlock(blocks[0], context, change));
+  PetscCall(AdoptBlock(blocks[1], context, change));
   if (diagonal) *diagonal = blocks[0];
   if (off_diagonal) *off_diagonal = blocks[1];
   PetscFunctionReturn(PETSC_SUCCESS);

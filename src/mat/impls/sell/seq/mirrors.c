@@ -55,19 +55,25 @@ static SellHipStatus CreateMirror(SellHipMatMirrors *mirrors, const SellHipCsr *
   return status;
 }
 
+static SellHipStatus SetValues(SellHipMatMirrors *mirrors, const SellHipScalar *value)
+{
+  for (int transposed = 0; transposed < 2; transposed++) {
+    if (mirrors->has_values[transposed] || !SellHipMatMirrorExists(&mirrors->mirror[transposed])) continue;
+    SellHipTry(SellHipMatMirrorSetValues(&mirrors->mirror[transposed], value, transposed ? mirrors->source : NULL));
+    mirrors->has_values[transposed] = true;
+  }
+  return SELLHIP_OK;
+}
+
 /* One upload serves both mirrors. */
-static SellHipStatus RefreshValues(SellHipMatMirrors *mirrors, const SellHipCsr *host)
+static SellHipStatus UploadValues(SellHipMatMirrors *mirrors, const SellHipCsr *host)
 {
   const SellHipCsr host_values = {.entries = host->entries, .value = host->value};
   SellHipCsr       values;
-  SellHipStatus    status = SELLHIP_OK;
+  SellHipStatus    status;
 
   SellHipTry(SellHipCsrStage(&host_values, &values));
-  for (int transposed = 0; transposed < 2 && !status; transposed++) {
-    if (mirrors->has_values[transposed] || !SellHipMatMirrorExists(&mirrors->mirror[transposed])) continue;
-    status = SellHipMatMirrorSetValues(&mirrors->mirror[transposed], values.value, transposed ? mirrors->source : NULL);
-    mirrors->has_values[transposed] = status == SELLHIP_OK;
-  }
+  status = SetValues(mirrors, values.value);
   SellHipCsrUnstage(&values);
   return status;
 }
@@ -79,11 +85,13 @@ void SellHipMatMirrorsNoteChange(SellHipMatMirrors *mirrors, const SellHipCsr *h
 }
 
 SellHipStatus SellHipMatMirrorsUpdate(SellHipMatMirrors *mirrors, const SellHipCsr *host,
-                                      const SellHipSettings *settings, bool transposed)
+                                      const SellHipScalar *device_value, const SellHipSettings *settings,
+                                      bool transposed)
 {
   if (!SellHipMatMirrorExists(&mirrors->mirror[transposed]))
     SellHipTry(CreateMirror(mirrors, host, settings, transposed));
-  return mirrors->has_values[transposed] ? SELLHIP_OK : RefreshValues(mirrors, host);
+  if (mirrors->has_values[transposed]) return SELLHIP_OK;
+  return device_value ? SetValues(mirrors, device_value) : UploadValues(mirrors, host);
 }
 
 void SellHipMatMirrorsDestroy(SellHipMatMirrors *mirrors)

@@ -1,6 +1,7 @@
 /* Products of a sequential matrix, and keeping its mirrors current. */
 #include "mat/impls/sell/operands.h"
 #include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/seq/loan.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "sys/log.h"
 
@@ -43,7 +44,7 @@ static PetscErrorCode UpdateMirror(Mat A, Mat_SellHip *context, PetscBool transp
   PetscFunctionBegin;
   PetscCall(MatSeqAIJGetSellHipCsr(A, &host));
   PetscCall(PetscLogEventBegin(is_new ? build_event : refresh_event, A, 0, 0, 0));
-  status = SellHipMatMirrorsUpdate(&context->mirrors, &host, &context->settings, transposed);
+  status = SellHipMatMirrorsUpdate(&context->mirrors, &host, SellHipLoanFind(A), &context->settings, transposed);
   PetscCall(SellHipLogWait());
   PetscCall(PetscLogEventEnd(is_new ? build_event : refresh_event, A, 0, 0, 0));
   SellHipCall(status);
@@ -56,21 +57,19 @@ static PetscErrorCode UpdateMirror(Mat A, Mat_SellHip *context, PetscBool transp
 PetscErrorCode MatSeqSellHipGetMirror(Mat A, PetscBool transposed, const SellHipMatMirror **mirror)
 {
   const SellHipSettings *settings;
-  PetscBool              pattern_is_suspect;
+  SellHipChange          change;
   Mat_SellHip           *context = NULL;
 
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
   PetscCall(MatSellHipGetSettings(A, &settings));
   PetscCall(MatSellHipGetContext(A, &context));
-  /* An assembly, and all else that may hide a new pattern, makes the context forget the object. */
-  pattern_is_suspect = (PetscBool)(context->seen_object != A || context->seen_nonzero_state != A->nonzerostate);
-  context->seen_nonzero_state = A->nonzerostate;
-  if (MatSellHipTakeChange(A, context) || pattern_is_suspect) {
+  change = MatSellHipTakeChange(A, context);
+  if (change != SELLHIP_UNCHANGED) {
     SellHipCsr host;
 
     PetscCall(MatSeqAIJGetSellHipCsr(A, &host));
-    SellHipMatMirrorsNoteChange(&context->mirrors, &host, pattern_is_suspect);
+    SellHipMatMirrorsNoteChange(&context->mirrors, &host, change == SELLHIP_ANY_CHANGE);
   }
   if (!context->mirrors.has_values[transposed]) PetscCall(UpdateMirror(A, context, transposed));
   *mirror = &context->mirrors.mirror[transposed];
