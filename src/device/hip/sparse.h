@@ -33,25 +33,36 @@ inline hipsparseHandle_t sparse_handle()
   return handle;
 }
 
+// One of the library's descriptors, destroyed with its owner.
+template <class Handle, auto destroy>
+struct Owned {
+  Handle handle = nullptr;
+
+  Owned()                         = default;
+  Owned(const Owned &)            = delete;
+  Owned &operator=(const Owned &) = delete;
+  ~Owned()
+  {
+    if (handle) (void)destroy(handle);
+  }
+};
+
 // The library's view of a CSR matrix on the device.
 class SparseView {
 public:
   explicit SparseView(const SellHipCsr &matrix)
   {
-    check(hipsparseCreateCsr(&descriptor, matrix.rows, matrix.columns, matrix.entries,
+    check(hipsparseCreateCsr(&descriptor.handle, matrix.rows, matrix.columns, matrix.entries,
                              const_cast<Index *>(matrix.row_start), const_cast<Index *>(matrix.column),
                              const_cast<Scalar *>(matrix.value), sparse_index_type, sparse_index_type,
                              HIPSPARSE_INDEX_BASE_ZERO, sparse_scalar_type),
           "describe a matrix");
   }
-  SparseView(const SparseView &)            = delete;
-  SparseView &operator=(const SparseView &) = delete;
-  ~SparseView() { (void)hipsparseDestroySpMat(descriptor); }
 
-  hipsparseSpMatDescr_t get() const { return descriptor; }
+  hipsparseSpMatDescr_t get() const { return descriptor.handle; }
 
 private:
-  hipsparseSpMatDescr_t descriptor;
+  Owned<hipsparseSpMatDescr_t, hipsparseDestroySpMat> descriptor;
 };
 
 } // namespace sellhip

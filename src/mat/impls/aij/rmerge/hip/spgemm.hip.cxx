@@ -20,25 +20,13 @@ void check_product(hipsparseStatus_t status)
   check(status, "multiply");
 }
 
-class Descriptor {
-public:
-  Descriptor() { check(hipsparseSpGEMM_createDescr(&descriptor), "describe a product"); }
-  Descriptor(const Descriptor &)            = delete;
-  Descriptor &operator=(const Descriptor &) = delete;
-  ~Descriptor() { (void)hipsparseSpGEMM_destroyDescr(descriptor); }
-
-  hipsparseSpGEMMDescr_t get() const { return descriptor; }
-
-private:
-  hipsparseSpGEMMDescr_t descriptor;
-};
-
 // A product that lies in the library's scratch memory.
 class Product {
 public:
   Product(const SellHipCsr &left, const SellHipCsr &right, const Index *row_start)
       : a(left), b(right), c({left.rows, right.columns, 0, row_start, nullptr, nullptr})
   {
+    check(hipsparseSpGEMM_createDescr(&descriptor.handle), "describe a product");
     run(hipsparseSpGEMM_workEstimation, estimation_scratch);
     run(hipsparseSpGEMM_compute, scratch);
   }
@@ -59,7 +47,7 @@ public:
     check(hipsparseCsrSetPointers(c.get(), const_cast<Index *>(output.row_start), output.column, output.value),
           "take a product's arrays");
     check_product(hipsparseSpGEMM_copy(sparse_handle(), as_is, as_is, &one, a.get(), b.get(), &nothing, c.get(),
-                                       sparse_scalar_type, HIPSPARSE_SPGEMM_DEFAULT, descriptor.get()));
+                                       sparse_scalar_type, HIPSPARSE_SPGEMM_DEFAULT, descriptor.handle));
     services().counters->launches++;
   }
 
@@ -71,16 +59,16 @@ private:
     size_t     bytes = 0;
     const auto call  = [&] {
       check_product(step(sparse_handle(), as_is, as_is, &one, a.get(), b.get(), &nothing, c.get(), sparse_scalar_type,
-                          HIPSPARSE_SPGEMM_DEFAULT, descriptor.get(), &bytes, memory.get()));
+                          HIPSPARSE_SPGEMM_DEFAULT, descriptor.handle, &bytes, memory.get()));
     };
     call();
     memory = Buffer<char>(bytes + 1);
     call();
   }
 
-  SparseView   a, b, c;
-  Descriptor   descriptor;
-  Buffer<char> estimation_scratch, scratch;
+  SparseView                                                  a, b, c;
+  Owned<hipsparseSpGEMMDescr_t, hipsparseSpGEMM_destroyDescr> descriptor;
+  Buffer<char>                                                estimation_scratch, scratch;
 };
 
 // The scratch memory is many times C's size, so it is held only from the count to the first fill.

@@ -44,9 +44,7 @@ __global__ void scale_by_root(Index rows, const Index *diagonal, const Scalar *v
 
 Buffer<Index> uploaded(const Index *host, size_t count)
 {
-  Buffer<Index> device(host ? count : 0);
-  if (host) upload(device.get(), host, count);
-  return device;
+  return host ? to_device(host, count) : Buffer<Index>();
 }
 
 void create(const SellHipFactorPlan *plan, SellHipFactor **created)
@@ -79,8 +77,7 @@ void destroy(SellHipFactor *factor)
 void load_values(SellHipFactor &factor, const SellHipCsr &matrix)
 {
   if (!factor.source.get()) return upload(factor.value.get(), matrix.value, matrix.entries);
-  const Buffer<Scalar> staged(matrix.entries);
-  upload(staged.get(), matrix.value, matrix.entries);
+  const Buffer<Scalar> staged = to_device(matrix.value, matrix.entries);
   check(csr_kernels.gather(factor.entries, factor.source.get(), staged.get(), factor.value.get()));
 }
 

@@ -7,19 +7,6 @@
 namespace sellhip {
 namespace {
 
-// One of the library's descriptors, destroyed with its owner.
-template <class Handle, auto destroy>
-struct Owned {
-  Handle handle = nullptr;
-
-  Owned()              = default;
-  Owned(const Owned &) = delete;
-  ~Owned()
-  {
-    if (handle) (void)destroy(handle);
-  }
-};
-
 template <class Attribute, class Value>
 void set_attribute(const SparseView &matrix, Attribute attribute, Value value)
 {
