@@ -30,8 +30,6 @@ ifneq ($(python_sources),)
 	mypy --strict --cache-dir=$(TMPDIR)/mypy $(filter-out tests/%,$(python_sources))
 endif
 
-tidy-tests/kernels/single.c: private common_flags := -Isrc -DSELLHIP_SINGLE
-
 tidy = @$(CLANG_TIDY) --quiet $* -- -fno-caret-diagnostics $(common_flags)
 
 tidy-tests/kernels/single.c: common_flags := -Isrc -DSELLHIP_SINGLE

@@ -7,7 +7,6 @@
 
 /* Below this a system call costs more than clearing. */
 enum { SMALLEST_MAPPING = 1 << 20 };
-enum { HUGE_PAGE = 2 << 20 };
 
 static SellHipStatus Map(size_t bytes, int flags, void **memory)
 {
@@ -26,11 +25,11 @@ SellHipStatus SellHipPagesReserve(size_t bytes, void **memory)
 /* This is only a hint, so its failure is none. */
 void SellHipPagesWillFill(void *memory, size_t bytes)
 {
-  const size_t ahead = -(uintptr_t)memory % HUGE_PAGE;
+  const size_t ahead = -(uintptr_t)memory % SELLHIP_HUGE_PAGE;
 
 #if defined(MADV_HUGEPAGE)
-  if (bytes >= ahead + HUGE_PAGE)
-    (void)madvise((char *)memory + ahead, (bytes - ahead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  if (bytes >= ahead + SELLHIP_HUGE_PAGE)
+    (void)madvise((char *)memory + ahead, (bytes - ahead) / SELLHIP_HUGE_PAGE * SELLHIP_HUGE_PAGE, MADV_HUGEPAGE);
 #endif
 }
 

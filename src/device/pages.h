@@ -3,6 +3,8 @@
 
 #include "device/types.h"
 
+enum { SELLHIP_HUGE_PAGE = 2 << 20 };
+
 /* For a table of which little may be used. */
 SellHipStatus SellHipPagesReserve(size_t bytes, void **memory);
 /* For an array that will be filled: in huge pages where the system has them, as they take far fewer faults. */

@@ -1,7 +1,7 @@
-#define _GNU_SOURCE /* madvise() */
 #include "device/cpu/backend.h"
 
 #include "device/device.h"
+#include "device/pages.h"
 #include "mat/impls/aij/csr/kernels.h"
 #include "mat/impls/aij/rmerge/kernels.h"
 #include "mat/impls/dense/kernels.h"
@@ -10,10 +10,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 static SellHipStatus CountDevices(int *count)
 {
@@ -37,14 +36,11 @@ static SellHipStatus FreeMemory(size_t *bytes)
 
 static SellHipStatus Allocate(size_t bytes, void **memory)
 {
-  const bool huge = bytes >= 2 * (size_t)HUGE_PAGE;
+  const bool huge = bytes >= 2 * (size_t)SELLHIP_HUGE_PAGE;
 
-  if (posix_memalign(memory, huge ? HUGE_PAGE : CACHE_LINE, bytes))
+  if (posix_memalign(memory, huge ? SELLHIP_HUGE_PAGE : CACHE_LINE, bytes))
     return SellHipFail(SELLHIP_OUT_OF_MEMORY, "The host could not allocate %zu bytes", bytes);
-#if defined(MADV_HUGEPAGE)
-  /* A streamed matrix misses the TLB at every small page. This is only a hint, so its failure is none. */
-  if (huge) (void)madvise(*memory, bytes, MADV_HUGEPAGE);
-#endif
+  if (huge) SellHipPagesWillFill(*memory, bytes); /* a streamed matrix misses the TLB at every small page */
   return SELLHIP_OK;
 }
 
@@ -71,21 +67,19 @@ static SellHipStatus NothingToDo(void)
   return SELLHIP_OK;
 }
 
-/* Nothing is pinned here: callers leave that out on the cpu device. */
+/* Nothing is pinned or transferred here: callers leave that out on the cpu device. */
 static const SellHipRuntime runtime = {
-    .count_devices  = CountDevices,
-    .open           = Open,
-    .close          = NothingToDo,
-    .free_memory    = FreeMemory,
-    .allocate       = Allocate,
-    .release        = Release,
-    .start_upload   = Copy,
-    .start_download = Copy,
-    .copy           = Copy,
-    .zero           = Zero,
-    .synchronize    = NothingToDo,
-    .mark           = NothingToDo,
-    .wait_for_mark  = NothingToDo,
+    .count_devices = CountDevices,
+    .open          = Open,
+    .close         = NothingToDo,
+    .free_memory   = FreeMemory,
+    .allocate      = Allocate,
+    .release       = Release,
+    .copy          = Copy,
+    .zero          = Zero,
+    .synchronize   = NothingToDo,
+    .mark          = NothingToDo,
+    .wait_for_mark = NothingToDo,
 };
 
 const SellHipBackend SellHipCpuBackend = {
