@@ -138,21 +138,32 @@ void SellHipObserveTransfers(const SellHipTransferObserver *new_observer)
   observer = new_observer;
 }
 
+void SellHipBeginTransfer(SellHipDirection direction)
+{
+  if (observer) observer->begin(direction);
+}
+
+SellHipStatus SellHipEndTransfer(SellHipDirection direction, size_t bytes, SellHipStatus outcome)
+{
+  const bool upward = direction == SELLHIP_TO_DEVICE;
+
+  *(upward ? &counters.uploads : &counters.downloads) += 1;
+  *(upward ? &counters.upload_bytes : &counters.download_bytes) += (int64_t)bytes;
+  if (observer) observer->end(direction, bytes);
+  return outcome;
+}
+
 static SellHipStatus Transfer(SellHipDirection direction, void *to, const void *from, size_t bytes, bool wait)
 {
   const SellHipRuntime *runtime = device.backend->runtime;
-  const bool            upward  = direction == SELLHIP_TO_DEVICE;
   SellHipStatus         status;
 
   if (!bytes) return SELLHIP_OK;
   if (SellHipDeviceIsHost()) return runtime->copy(to, from, bytes);
-  *(upward ? &counters.uploads : &counters.downloads) += 1;
-  *(upward ? &counters.upload_bytes : &counters.download_bytes) += (int64_t)bytes;
-  if (observer) observer->begin(direction);
-  status = (upward ? runtime->start_upload : runtime->start_download)(to, from, bytes);
+  SellHipBeginTransfer(direction);
+  status = (direction == SELLHIP_TO_DEVICE ? runtime->start_upload : runtime->start_download)(to, from, bytes);
   if (!status && wait) status = runtime->synchronize();
-  if (observer) observer->end(direction, bytes);
-  return status;
+  return SellHipEndTransfer(direction, bytes, status);
 }
 
 SellHipStatus SellHipStartUpload(void *to, const void *from, size_t bytes)

@@ -39,6 +39,9 @@ typedef struct {
 
 /* The observer, which may be NULL, hears of each transfer that the counters count. */
 void SellHipObserveTransfers(const SellHipTransferObserver *observer);
+/* These count and report a transfer that a kernel family makes itself. The second returns `outcome`. */
+void          SellHipBeginTransfer(SellHipDirection direction);
+SellHipStatus SellHipEndTransfer(SellHipDirection direction, size_t bytes, SellHipStatus outcome);
 
 /* These return when the host memory is free to use. Like all transfers here, they accept 0 bytes. */
 SellHipStatus SellHipUpload(void *to, const void *from, size_t bytes);

@@ -63,6 +63,33 @@ static PetscErrorCode Work(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode MoveDenseMatrices(void)
+{
+  PetscReal norm;
+  Mat       A, C;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateSeqDense(PETSC_COMM_SELF, 3, 3, NULL, &A));
+  PetscCall(MatConvert(A, MATDENSETILED, MAT_INITIAL_MATRIX, &C));
+  PetscCall(MatDenseTiledGemm('N', 'N', 1, A, A, 0, C));
+  PetscCall(MatNorm(C, NORM_1, &norm));
+  PetscCall(MatDestroy(&C));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ExpectEventFor(SellHipCounter counter, const char name[])
+{
+  PetscEventPerfInfo info;
+  PetscLogEvent      event;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscLogEventGetId(name, &event));
+  PetscCall(PetscLogEventGetPerfInfo(0, event, &info));
+  Expect(info.count == Counter(counter), "%s has %d of %" PetscInt64_FMT " copies", name, info.count, Counter(counter));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
   const char *const directions[] = {"CpuToGpu", "GpuToCpu"};
@@ -72,6 +99,9 @@ int main(int argc, char **argv)
 
   PetscCall(StartTest(&argc, &argv, help));
   PetscCall(Work());
+  PetscCall(MoveDenseMatrices());
+  PetscCall(ExpectEventFor(SELLHIP_COUNTER_UPLOADS, "SellHipCpuToGpu"));
+  PetscCall(ExpectEventFor(SELLHIP_COUNTER_DOWNLOADS, "SellHipGpuToCpu"));
   for (int i = 0; i < 4; i++) totals[i] = Counter(SELLHIP_COUNTER_UPLOADS + i);
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, totals, 4, MPIU_INT64, MPI_SUM, PETSC_COMM_WORLD));
   Expect(totals[3] >= (PetscInt64)(ROWS * sizeof(PetscScalar)), "The host vector was not downloaded");

@@ -24,17 +24,17 @@ static PetscInt DeviceLeading(PetscInt rows)
 static SellHipStatus Upload(SellHipBlockCopy block)
 {
   if (!block.rows || !block.columns) return SELLHIP_OK;
-  SellHipDeviceCounters()->uploads++;
-  SellHipDeviceCounters()->upload_bytes += (int64_t)(block.rows * block.columns * sizeof(PetscScalar));
-  return SellHipDeviceCurrent()->backend->dense->upload_block(&block);
+  SellHipBeginTransfer(SELLHIP_TO_DEVICE);
+  return SellHipEndTransfer(SELLHIP_TO_DEVICE, block.rows * block.columns * sizeof(PetscScalar),
+                            SellHipDeviceCurrent()->backend->dense->upload_block(&block));
 }
 
 static SellHipStatus Download(SellHipBlockCopy block)
 {
   if (!block.rows || !block.columns) return SELLHIP_OK;
-  SellHipDeviceCounters()->downloads++;
-  SellHipDeviceCounters()->download_bytes += (int64_t)(block.rows * block.columns * sizeof(PetscScalar));
-  return SellHipDeviceCurrent()->backend->dense->download_block(&block);
+  SellHipBeginTransfer(SELLHIP_TO_HOST);
+  return SellHipEndTransfer(SELLHIP_TO_HOST, block.rows * block.columns * sizeof(PetscScalar),
+                            SellHipDeviceCurrent()->backend->dense->download_block(&block));
 }
 
 static SellHipStatus RefreshHost(Mat_DenseTiled *t)
