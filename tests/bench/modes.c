@@ -5,6 +5,7 @@ static const char help[] = "sellhip-bench passes right answers, catches wrong on
 #include "bench/bench.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static char table[1 << 16], csv[1 << 16];
 
@@ -43,14 +44,16 @@ static void Slurp(const char path[], char text[], size_t size)
 /* Leaves the output in `table` and `csv`. */
 static PetscErrorCode Run(const Mode *mode, const char variants[], char *inputs[2], int *wrong)
 {
-  Bench bench = {.mode = mode};
+  Bench     bench    = {.mode = mode};
+  const int terminal = dup(STDOUT_FILENO);
 
   PetscFunctionBeginUser;
   Expect(PetscGlobalRank != 0 || freopen("table.txt", "w", stdout), "Cannot write table.txt");
   PetscCall(PetscStrncpy(bench.variants, variants, sizeof(bench.variants)));
   PetscCall(BenchRun(&bench, 2, inputs, wrong));
+  fflush(stdout);
+  Expect(dup2(terminal, STDOUT_FILENO) >= 0 && !close(terminal), "Cannot restore the output, where failures show");
   if (PetscGlobalRank == 0) {
-    fflush(stdout);
     Slurp("table.txt", table, sizeof(table));
     Slurp("table.csv", csv, sizeof(csv));
   }
@@ -70,7 +73,7 @@ static PetscErrorCode ExpectCount(const char text[], const char part[], int expe
 static PetscErrorCode TestRightAnswers(const Mode *mode, char *inputs[2])
 {
   const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
-  int              wrong;
+  int              wrong, lacks_hipblas;
 
   PetscFunctionBeginUser;
   PetscCall(Run(mode, "", inputs, &wrong));
@@ -78,7 +81,9 @@ static PetscErrorCode TestRightAnswers(const Mode *mode, char *inputs[2])
   Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches || strstr(table, "PETSc's BLAS"), "%s did not run sellhip",
          mode->name);
   PetscCall(ExpectCount(csv, ",sellhip,ours,\"\",ok,", 2));
-  PetscCall(ExpectCount(csv, "skipped", 0));
+  lacks_hipblas = strstr(csv, ",hipblas,peer,\"-mat_densetiled_vendor_blas always\",skipped,") != NULL;
+  if (lacks_hipblas) PetscCall(Skip("hipBLAS is absent; the rest passed"));
+  PetscCall(ExpectCount(csv, "skipped", lacks_hipblas ? 4 : 0)); /* the status and the note of each input */
   PetscCall(
       ExpectCount(table, "geometric mean", mode == &contract_mode || (mode == &gemm_mode && DeviceIs("cpu")) ? 0 : 1));
   PetscFunctionReturn(PETSC_SUCCESS);
