@@ -25,8 +25,8 @@ lint-format:
 lint-scripts:
 	shellcheck -x $(shell_scripts)
 ifneq ($(python_sources),)
-	ruff check --no-cache $(python_sources)
-	ruff format --no-cache --check $(python_sources)
+	ruff check --no-cache $(python_sources) config/spack
+	ruff format --no-cache --check $(python_sources) config/spack
 	mypy --strict --cache-dir=$(TMPDIR)/mypy $(filter-out tests/%,$(python_sources))
 endif
 

@@ -37,8 +37,9 @@ class Sellhip(MakefilePackage, CudaPackage, ROCmPackage):
         if spec.satisfies("+cuda"):
             settings.update(NVCC=spec["cuda"].prefix.bin.nvcc, CUDA_ARCH=" ".join(spec.variants["cuda_arch"].value))
         if spec.satisfies("+rocm"):
-            folders = [f"-I{spec[name].prefix.include}" for name in ("hipsparse", "rocprim")]
-            folders.append(f"-L{spec['hipsparse'].prefix.lib} -Wl,-rpath,{spec['hipsparse'].prefix.lib}")
+            folders = [f"-isystem{spec[name].prefix.include}" for name in ("hipsparse", "rocprim")]
+            # hipcc is not one of Spack's wrappers, which would add these.
+            folders += [f"-L{lib} -Wl,-rpath,{lib}" for lib in (spec["hip"].prefix.lib, spec["hipsparse"].prefix.lib)]
             settings.update(
                 HIPCC=" ".join([spec["hip"].hipcc, *folders, "-Wno-unused-command-line-argument"]),
                 HIP_ARCH=" ".join(spec.variants["amdgpu_target"].value),
