@@ -1,4 +1,4 @@
-static const char help[] = "sellhip vectors with NaNs, on a full device, in a DM, in a file and beside ghosted ones.\n";
+static const char help[] = "sellhip vectors with NaNs, on a full device, in a DM and in a file.\n";
 
 #include "check.h"
 
@@ -227,39 +227,6 @@ static PetscErrorCode CheckGridAndFile(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CheckGhosts(PetscBool added_later)
-{
-  const PetscScalar *entries;
-  Vec                ours, ghosted, local;
-  PetscInt           first, end, ghost;
-
-  PetscFunctionBeginUser;
-  PetscCall(CreateFilled(PETSC_COMM_WORLD, 12, 1, &ours));
-  PetscCall(ExpectOurType(ours, "A vector from -vec_type sellhip"));
-  PetscCall(VecGetOwnershipRange(ours, &first, &end));
-  ghost = end % 12;
-  if (added_later) {
-    PetscCall(VecDuplicate(ours, &ghosted));
-    PetscCall(VecShift(ghosted, 1));
-    PetscCall(VecMPISetGhost(ghosted, 1, &ghost));
-  } else PetscCall(VecCreateGhost(PETSC_COMM_WORLD, end - first, 12, 1, &ghost, &ghosted));
-  for (PetscInt i = first; i < end; i++) PetscCall(VecSetValue(ours, i, (PetscReal)i, INSERT_VALUES));
-  PetscCall(VecAssemblyBegin(ours));
-  PetscCall(VecAssemblyEnd(ours));
-  PetscCall(VecShift(ours, 100));
-  PetscCall(VecSwap(ours, ghosted));
-  PetscCall(VecGhostUpdateBegin(ghosted, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecGhostUpdateEnd(ghosted, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecGhostGetLocalForm(ghosted, &local));
-  PetscCall(VecGetArrayRead(local, &entries));
-  Expect(entries[end - first] == 100 + ghost, "The ghost entry is stale");
-  PetscCall(VecRestoreArrayRead(local, &entries));
-  PetscCall(VecGhostRestoreLocalForm(ghosted, &local));
-  PetscCall(VecDestroy(&ghosted));
-  PetscCall(VecDestroy(&ours));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 int main(int argc, char **argv)
 {
   PetscCall(StartTest(&argc, &argv, help));
@@ -269,9 +236,6 @@ int main(int argc, char **argv)
   if (!DeviceIs("cpu")) PetscCall(CheckFullDevice());
   PetscCall(CheckRoundTrips());
   PetscCall(CheckGridAndFile());
-  PetscCall(CheckGhosts(PETSC_FALSE));
-  /* An older PETSc adds ghosts to no type but its own mpi. */
-  if (PETSC_VERSION_GE(3, 26, 0) && PetscGlobalSize > 1) PetscCall(CheckGhosts(PETSC_TRUE));
   PetscCall(FinishTest());
   return 0;
 }

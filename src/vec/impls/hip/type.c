@@ -182,7 +182,13 @@ static PetscErrorCode Create(Vec v, Flavor *flavor)
 
 static PetscErrorCode CreateOrRecreate(Vec v, Flavor *flavor)
 {
+  PetscBool is_ghosted = PETSC_FALSE;
+
   PetscFunctionBegin;
+  /* A newer PETSc clears this with the old type, and VecSetRandom() needs it. */
+  if (!v->defaultrandtype) PetscCall(PetscStrallocpy(PETSCRANDER48, &v->defaultrandtype));
+  PetscCall(VecRecoverGhosted_SellHip(v, &is_ghosted));
+  if (is_ghosted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(Create(v, flavor));
   PetscCall(RecoverEntries(v));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -214,6 +220,7 @@ PetscErrorCode VecRegister_SellHip(void)
   PetscCall(VecRegister(VECSELLHIP, VecCreate_SellHip));
   PetscCall(VecRegister(VECSEQSELLHIP, VecCreate_SeqSellHip));
   PetscCall(VecRegister(VECMPISELLHIP, VecCreate_MPISellHip));
+  PetscCall(VecRegisterGhosts_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
