@@ -69,7 +69,7 @@ static PetscErrorCode TestTypeAfterOptions(void)
   PetscCall(MatDestroy(&A));
   PetscCall(MatDestroy(&twin));
 
-  PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, 2, 2, 1, NULL, &A));
+  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, 2, 2, PETSC_DECIDE, PETSC_DECIDE, 1, NULL, 0, NULL, &A));
   PetscCall(MatSetValue(A, 0, 0, 1, INSERT_VALUES));
   ExpectError(MatSetType(A, MATSELLHIP), "unassembled", "before MatSetValues()");
   PetscCall(MatDestroy(&A));

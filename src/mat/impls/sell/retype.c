@@ -117,20 +117,25 @@ static PetscErrorCode RestoreNullSpace(Mat A, const char key[], PetscErrorCode (
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatSellHipInheritSetUp(Mat A)
+PetscErrorCode MatSellHipCheckNoEntriesLost(Mat A, InsertMode former_mode)
 {
-  const PetscBool had_entries = (PetscBool)(A->insertmode != NOT_SET_VALUES);
-
   PetscFunctionBegin;
   A->insertmode = NOT_SET_VALUES;
+  PetscCheck(former_mode == NOT_SET_VALUES, PETSC_COMM_SELF, PETSC_ERR_ORDER,
+             "PETSc drops the entries of an unassembled matrix whose type changes: call MatSetFromOptions() or "
+             "MatSetType() before MatSetValues(), or after MatAssemblyEnd()");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatSellHipInheritSetUp(Mat A, InsertMode former_mode)
+{
+  PetscFunctionBegin;
   PetscCall(RestorePreallocation(A));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(carried); i++)
     if (ChangedOptions(A) >> i & 1) PetscCall(MatSetOption(A, carried[i].option, (PetscBool)!carried[i].by_default));
   PetscCall(RestoreNullSpace(A, null_space_key, MatSetNullSpace));
   PetscCall(RestoreNullSpace(A, near_null_space_key, MatSetNearNullSpace));
-  PetscCheck(!had_entries, PETSC_COMM_SELF, PETSC_ERR_ORDER,
-             "PETSc drops the entries of an unassembled matrix whose type changes: call MatSetFromOptions() or "
-             "MatSetType() before MatSetValues(), or after MatAssemblyEnd()");
+  PetscCall(MatSellHipCheckNoEntriesLost(A, former_mode));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -156,6 +161,8 @@ static PetscErrorCode MatDestroy_MPIAIJ_Remembering(Mat A)
 
 static PetscErrorCode Create(Mat A, int is_parallel)
 {
+  const InsertMode former_mode = A->insertmode;
+
   PetscFunctionBegin;
   PetscCall(parent_create[is_parallel](A));
   parent_destroy[is_parallel] = A->ops->destroy;
@@ -163,15 +170,14 @@ static PetscErrorCode Create(Mat A, int is_parallel)
 
   parent_set_option[is_parallel] = A->ops->setoption;
   A->ops->setoption              = is_parallel ? MatSetOption_MPIAIJ_Remembering : MatSetOption_SeqAIJ_Remembering;
+  if (!is_parallel) MatSeqAIJWrapAXPY(A);
+  PetscCall(MatSellHipTakeBack(A, former_mode));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode MatCreate_SeqAIJ_Remembering(Mat A)
 {
-  PetscFunctionBegin;
-  PetscCall(Create(A, 0));
-  MatSeqAIJWrapAXPY(A);
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Create(A, 0);
 }
 
 static PetscErrorCode MatCreate_MPIAIJ_Remembering(Mat A)

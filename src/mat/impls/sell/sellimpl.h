@@ -41,7 +41,9 @@ PETSC_INTERN PetscErrorCode MatSellHipRegister(void);
 PETSC_INTERN PetscErrorCode MatSellHipRegisterOrderings(void);
 PETSC_INTERN PetscErrorCode MatSellHipRegisterRetyping(void);
 /* Sets up a new matrix as the AIJ was whose type has just been changed, if it was one. */
-PETSC_INTERN PetscErrorCode MatSellHipInheritSetUp(Mat A);
+PETSC_INTERN PetscErrorCode MatSellHipInheritSetUp(Mat A, InsertMode former_mode);
+/* For a matrix that has just been made anew. Its mode must be read before that, since MPIAIJ's constructor resets it. */
+PETSC_INTERN PetscErrorCode MatSellHipCheckNoEntriesLost(Mat A, InsertMode former_mode);
 PETSC_INTERN PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip);
 PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);
 /* Turn a matrix of the exact type seqaij or mpiaij into ours and back, in place. */
@@ -80,6 +82,17 @@ PETSC_INTERN PetscErrorCode MatSellHipRegisterExactName(void);
 /* Between these a matrix of ours goes by its parent's name. The second raises `outcome`, that of the work between. */
 PETSC_INTERN PetscErrorCode MatSellHipBeginAsAIJ(Mat A, PetscBool *renamed);
 PETSC_INTERN PetscErrorCode MatSellHipEndAsAIJ(Mat A, PetscBool renamed, PetscErrorCode outcome);
+
+/* kaij.c */
+PETSC_INTERN PetscErrorCode MatSellHipRegisterKAIJ(void);
+/* Gives our matrices their names back, if a KAIJ is being made. */
+PETSC_INTERN PetscErrorCode MatSellHipMendNames(void);
+
+/* revert.c */
+/* For our destructor. If A is only changing its type, leaves it empty and keeps what it held. */
+PETSC_INTERN PetscErrorCode MatSellHipSetAside(Mat A);
+/* For AIJ's constructor. */
+PETSC_INTERN PetscErrorCode MatSellHipTakeBack(Mat A, InsertMode former_mode);
 
 /* options.c */
 PETSC_INTERN PetscErrorCode MatSellHipShowHelp(void);

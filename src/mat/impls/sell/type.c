@@ -60,6 +60,7 @@ static PetscErrorCode LearnParent(ParentClass *parent)
 PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip)
 {
   PetscFunctionBegin;
+  PetscCall(MatSellHipMendNames());
   PetscCall(PetscObjectTypeCompareAny((PetscObject)A, is_sellhip, MATSEQAIJSELLHIP, MATMPIAIJSELLHIP, ""));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -169,22 +170,24 @@ static PetscErrorCode DestroyContext(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatDestroy_SeqSellHip(Mat A)
+static PetscErrorCode Destroy(Mat A, const ParentClass *parent)
 {
   PetscFunctionBegin;
+  PetscCall(MatSellHipSetAside(A));
   PetscCall(DestroyContext(A));
   if (((PetscObject)A)->qlist) PetscCall(ComposeFunctions(A, PETSC_FALSE)); /* MatHeaderMerge() may have taken it */
-  PetscCall(parent_classes[0].ops.destroy(A));
+  PetscCall(parent->ops.destroy(A));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatDestroy_SeqSellHip(Mat A)
+{
+  return Destroy(A, &parent_classes[0]);
 }
 
 static PetscErrorCode MatDestroy_MPISellHip(Mat A)
 {
-  PetscFunctionBegin;
-  PetscCall(DestroyContext(A));
-  if (((PetscObject)A)->qlist) PetscCall(ComposeFunctions(A, PETSC_FALSE)); /* MatHeaderMerge() may have taken it */
-  PetscCall(parent_classes[1].ops.destroy(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Destroy(A, &parent_classes[1]);
 }
 
 /* Not copy: PETSc takes its fast path only where two matrices have the same method. */
@@ -226,6 +229,7 @@ PetscErrorCode MatSellHipInstall(Mat A)
   PetscCall(MatSellHipWrapView(A));
   PetscCall(ComposeFunctions(A, PETSC_TRUE));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, parallel ? MATMPIAIJSELLHIP : MATSEQAIJSELLHIP));
+  PetscCall(PetscInfo(A, "The matrix is now a " MATSELLHIP "\n"));
   if (parallel && A->assembled) PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -248,7 +252,7 @@ PetscErrorCode MatSellHipUninstall(Mat A)
   Mat_SellHip *context = NULL;
 
   PetscFunctionBegin;
-  if (MatSellHipIsParallel(A)) {
+  if (MatSellHipIsParallel(A) && A->preallocated) {
     Mat diagonal, off_diagonal;
 
     PetscCall(MatMPISellHipGetBlocks(A, &diagonal, &off_diagonal));
@@ -266,22 +270,25 @@ PetscErrorCode MatSellHipUninstall(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode Create(Mat A, PetscErrorCode (*create_parent)(Mat))
+{
+  const InsertMode former_mode = A->insertmode;
+
+  PetscFunctionBegin;
+  PetscCall(create_parent(A));
+  PetscCall(MatSellHipInstall(A));
+  PetscCall(MatSellHipInheritSetUp(A, former_mode));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode MatCreate_SeqSellHip(Mat A)
 {
-  PetscFunctionBegin;
-  PetscCall(MatCreate_SeqAIJ(A));
-  PetscCall(MatSellHipInstall(A));
-  PetscCall(MatSellHipInheritSetUp(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Create(A, MatCreate_SeqAIJ);
 }
 
 static PetscErrorCode MatCreate_MPISellHip(Mat A)
 {
-  PetscFunctionBegin;
-  PetscCall(MatCreate_MPIAIJ(A));
-  PetscCall(MatSellHipInstall(A));
-  PetscCall(MatSellHipInheritSetUp(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Create(A, MatCreate_MPIAIJ);
 }
 
 PetscErrorCode MatSellHipRegister(void)
@@ -297,6 +304,7 @@ PetscErrorCode MatSellHipRegister(void)
   /* A PETSc built with HIP has an earlier alias sellhip, which leads to these names. */
   PetscCall(MatRegister(MATSEQSELLHIP, MatCreate_SeqSellHip));
   PetscCall(MatRegister(MATMPISELLHIP, MatCreate_MPISellHip));
+  PetscCall(MatSellHipRegisterKAIJ());
   PetscCall(MatSeqSellHipRegisterEvents());
   PetscCall(MatSellHipShowHelp());
   PetscFunctionReturn(PETSC_SUCCESS);
