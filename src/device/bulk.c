@@ -12,8 +12,9 @@
   #include <emmintrin.h>
 #endif
 
-/* A piece is a huge page. Each thread has two slots, so that one can be on the bus while it copies the other. */
-enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 2, LEAST_PIECES = 8 };
+/* A piece is a huge page. Each thread has several slots, so that some can be on the bus while it copies another, and
+   so that a slot has left its core's cache when the device writes to it again, which is slow otherwise. */
+enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 4, LEAST_PIECES = 8 };
 enum { CACHE_LINE = 64, PAGE = 4096, PAGES_AT_ONCE = 4 };
 enum { LEAST_TERMS_PER_THREAD = 1 << 19 };
 
@@ -121,25 +122,48 @@ static void *CopyPieces(void *context)
   return NULL;
 }
 
-/* Several pieces cross the bus together when they are ready, since each transfer has a pause before it. */
+/* The piece that a thread must have copied before this one can cross the bus. */
+static int64_t PrerequisiteOf(const Transfer *transfer, int64_t piece)
+{
+  return transfer->upward ? piece : piece - SlotCount();
+}
+
+static bool IsReady(const Transfer *transfer, const Copier copiers[], int64_t piece)
+{
+  return copiers[piece % thread_count].next > PrerequisiteOf(transfer, piece);
+}
+
+/* Two pieces cross the bus together if both are ready. Sets `end` to the first piece that has not been started. */
+static SellHipStatus StartPieces(const Transfer *transfer, const Copier copiers[], int64_t first, int64_t *end)
+{
+  char *const device = transfer->device + first * PIECE_BYTES;
+  size_t      bytes  = BytesOf(transfer, first);
+
+  *end = first + 1;
+  if (*end < transfer->pieces && *end % SlotCount() && IsReady(transfer, copiers, *end))
+    bytes += BytesOf(transfer, (*end)++);
+  return transfer->upward ? SellHipStartUpload(device, SlotOf(first), bytes)
+                          : SellHipStartDownload(SlotOf(first), device, bytes);
+}
+
+/* Each transfer is queued while the one before it runs, so that the bus has no pause. */
 static SellHipStatus MovePieces(Transfer *transfer, const Copier copiers[])
 {
-  const int64_t lag = transfer->upward ? 0 : SlotCount(); /* from a piece back to the one that must have been copied */
+  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
 
-  while (transfer->moved < transfer->pieces) {
-    const int64_t first  = transfer->moved;
-    char         *device = transfer->device + first * PIECE_BYTES;
-    int64_t       end    = first + 1;
-    size_t        bytes  = BytesOf(transfer, first);
-
-    Await(transfer, &copiers[first % thread_count].next, first - lag);
-    while (end < transfer->pieces && end - first < thread_count / 2 && end % SlotCount() &&
-           copiers[end % thread_count].next > end - lag)
-      bytes += BytesOf(transfer, end++);
-    SellHipTry(transfer->upward ? SellHipUpload(device, SlotOf(first), bytes)
-                                : SellHipDownload(SlotOf(first), device, bytes));
-    transfer->moved = end;
+  for (int64_t first = 0, end; first < transfer->pieces; first = end) {
+    if (!IsReady(transfer, copiers, first)) {
+      SellHipTry(SellHipSynchronize());
+      transfer->moved = first;
+      Await(transfer, &copiers[first % thread_count].next, PrerequisiteOf(transfer, first));
+    }
+    SellHipTry(StartPieces(transfer, copiers, first, &end));
+    if (transfer->moved < first) SellHipTry(runtime->wait_for_mark());
+    transfer->moved = first;
+    SellHipTry(runtime->mark());
   }
+  SellHipTry(SellHipSynchronize());
+  transfer->moved = transfer->pieces;
   return SELLHIP_OK;
 }
 

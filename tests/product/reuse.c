@@ -318,7 +318,7 @@ int main(int argc, char **argv)
 
   test:
     nsize: {{1 2}}
-    args: -sellhip_copy_threads 4
+    args: -sellhip_copy_threads 2
     output_file: ../empty.out
 
 TEST*/
