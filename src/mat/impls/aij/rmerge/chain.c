@@ -125,3 +125,25 @@ PetscLayout FactorColumns(Factor factor)
 {
   return factor.is_transposed ? factor.matrix->rmap : factor.matrix->cmap;
 }
+
+void ChainDescribe(const Chain *chain, PetscBool by_vendor, char text[], size_t size)
+{
+  SellHipProductCounts total = {0};
+  int                  used =
+      snprintf(text, size, "%s on the %s device", by_vendor ? "hipsparse" : "rmerge", SellHipDeviceCurrent()->name);
+
+  for (const Stage *stage = chain->first; stage; stage = stage->next) {
+    const SellHipProduct *product = StageGetProduct(stage);
+
+    if (!product) continue;
+    total.multiplications += product->counts.multiplications;
+    for (int method = 0; method < SELLHIP_ROW_METHODS; method++)
+      total.rows_by[method] += product->counts.rows_by[method];
+  }
+  if (!by_vendor)
+    snprintf(text + used, size - (size_t)used,
+             "; %lld multiplications; rows copied %lld, merged %lld, accumulated %lld, split %lld",
+             (long long)total.multiplications, (long long)total.rows_by[SELLHIP_ROW_COPIED],
+             (long long)total.rows_by[SELLHIP_ROW_MERGED], (long long)total.rows_by[SELLHIP_ROW_ACCUMULATED],
+             (long long)total.rows_by[SELLHIP_ROW_SPLIT]);
+}

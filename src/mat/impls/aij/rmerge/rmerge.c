@@ -222,39 +222,18 @@ static PetscErrorCode MatMatTransposeMultNumeric_RMerge(Mat A, Mat B, Mat C)
   return FormValuesOfPair(MATPRODUCT_ABt, A, B, C);
 }
 
-static void Describe(const RMerge *rmerge, char text[], size_t size)
-{
-  SellHipProductCounts total = {0};
-  int                  used  = snprintf(text, size, "%s on the %s device", rmerge->by_vendor ? "hipsparse" : "rmerge",
-                                        SellHipDeviceCurrent()->name);
-
-  for (const Stage *stage = rmerge->chain.first; stage; stage = stage->next) {
-    const SellHipProduct *product = StageGetProduct(stage);
-
-    if (!product) continue;
-    total.multiplications += product->counts.multiplications;
-    for (int method = 0; method < SELLHIP_ROW_METHODS; method++)
-      total.rows_by[method] += product->counts.rows_by[method];
-  }
-  if (!rmerge->by_vendor)
-    snprintf(text + used, size - (size_t)used,
-             "; %lld multiplications; rows copied %lld, merged %lld, accumulated %lld, split %lld",
-             (long long)total.multiplications, (long long)total.rows_by[SELLHIP_ROW_COPIED],
-             (long long)total.rows_by[SELLHIP_ROW_MERGED], (long long)total.rows_by[SELLHIP_ROW_ACCUMULATED],
-             (long long)total.rows_by[SELLHIP_ROW_SPLIT]);
-}
-
 /* The figures are the first rank's. */
 static PetscErrorCode MatProductView_RMerge(Mat C, PetscViewer viewer)
 {
-  char      text[256];
-  PetscBool is_ascii;
+  const RMerge *rmerge = C->product->data;
+  char          text[256];
+  PetscBool     is_ascii;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
-  if (!is_ascii || C->product->destroy != MatProductDestroy_RMerge || !((RMerge *)C->product->data)->result)
+  if (!is_ascii || C->product->destroy != MatProductDestroy_RMerge || !rmerge->result)
     PetscFunctionReturn(PETSC_SUCCESS);
-  Describe(C->product->data, text, sizeof(text));
+  ChainDescribe(&rmerge->chain, rmerge->by_vendor, text, sizeof(text));
   PetscCall(PetscViewerASCIIPrintf(viewer, "sellhip product: %s\n", text));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -314,7 +293,7 @@ PetscErrorCode MatProductSymbolic_RMerge(Mat C)
   C->ops->matmultnumeric          = MatMatMultNumeric_RMerge;
   C->ops->transposematmultnumeric = MatTransposeMatMultNumeric_RMerge;
   C->ops->mattransposemultnumeric = MatMatTransposeMultNumeric_RMerge;
-  Describe(rmerge, text, sizeof(text));
+  ChainDescribe(&rmerge->chain, rmerge->by_vendor, text, sizeof(text));
   PetscCall(PetscInfo(C, "%s by %s\n", MatProductTypes[product->type], text));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

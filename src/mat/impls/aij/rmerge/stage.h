@@ -76,3 +76,5 @@ PETSC_INTERN PetscLayout FactorRows(Factor factor);
 PETSC_INTERN PetscLayout FactorColumns(Factor factor);
 /* The last stage is a product, and has this rank's rows of the result with global columns. Collective. */
 PETSC_INTERN PetscErrorCode ChainCreate(const Expression *expression, PetscBool by_vendor, Chain *chain);
+/* Says what has run, for MatView() and -info. */
+PETSC_INTERN void ChainDescribe(const Chain *chain, PetscBool by_vendor, char text[], size_t size);
