@@ -136,14 +136,15 @@ static bool IsReady(const Transfer *transfer, const Copier copiers[], int64_t pi
 /* Two pieces cross the bus together if both are ready. Sets `end` to the first piece that has not been started. */
 static SellHipStatus StartPieces(const Transfer *transfer, const Copier copiers[], int64_t first, int64_t *end)
 {
-  char *const device = transfer->device + first * PIECE_BYTES;
-  size_t      bytes  = BytesOf(transfer, first);
+  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
+  char *const           device  = transfer->device + first * PIECE_BYTES;
+  size_t                bytes   = BytesOf(transfer, first);
 
   *end = first + 1;
   if (*end < transfer->pieces && *end % SlotCount() && IsReady(transfer, copiers, *end))
     bytes += BytesOf(transfer, (*end)++);
-  return transfer->upward ? SellHipStartUpload(device, SlotOf(first), bytes)
-                          : SellHipStartDownload(SlotOf(first), device, bytes);
+  return transfer->upward ? runtime->start_upload(device, SlotOf(first), bytes)
+                          : runtime->start_download(SlotOf(first), device, bytes);
 }
 
 /* Each transfer is queued while the one before it runs, so that the bus has no pause. */
@@ -178,8 +179,9 @@ static bool HasSlots(void)
 /* Returns false if the driver must do it after all. */
 static bool RunWithThreads(Transfer *transfer, SellHipStatus *status)
 {
-  Copier copiers[SELLHIP_MAX_COPY_THREADS];
-  int    started = 0;
+  const SellHipDirection direction = transfer->upward ? SELLHIP_TO_DEVICE : SELLHIP_TO_HOST;
+  Copier                 copiers[SELLHIP_MAX_COPY_THREADS];
+  int                    started = 0;
 
   transfer->pieces = SellHipCeilDiv((int64_t)transfer->bytes, PIECE_BYTES);
   if (thread_count < 2 || transfer->pieces < LEAST_PIECES || SellHipDeviceIsHost() || !HasSlots()) return false;
@@ -188,7 +190,10 @@ static bool RunWithThreads(Transfer *transfer, SellHipStatus *status)
     copiers[started].next     = started;
     if (pthread_create(&copiers[started].thread, NULL, CopyPieces, &copiers[started])) break;
   }
-  if (started == thread_count) *status = MovePieces(transfer, copiers);
+  if (started == thread_count) {
+    SellHipBeginTransfer(direction);
+    *status = SellHipEndTransfer(direction, transfer->bytes, MovePieces(transfer, copiers));
+  }
   transfer->has_failed = transfer->moved < transfer->pieces;
   for (int i = 0; i < started; i++) pthread_join(copiers[i].thread, NULL);
   return started == thread_count;

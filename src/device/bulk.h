@@ -1,6 +1,6 @@
-/* Transfers of large arrays in ordinary host memory. The drivers move those at a fraction of the bus's rate, since one
-   thread copies them through pinned memory and takes every page fault; and pinning them costs more still. Here several
-   threads share that work. They live for one transfer, and call neither PETSc nor MPI. */
+/* Passes over large arrays in ordinary host memory, which a GPU would wait for. The drivers move such an array at a
+   fraction of the bus's rate, since one thread copies it through pinned memory and takes every page fault; and pinning
+   it costs more still. Here several threads share a pass. They live for that one, and call neither PETSc nor MPI. */
 #pragma once
 
 #include "device/types.h"
@@ -18,6 +18,6 @@ void SellHipBulkRelease(void);
 SellHipStatus SellHipBulkUpload(void *to, const void *from, size_t bytes);
 SellHipStatus SellHipBulkDownload(void *to, const void *from, size_t bytes);
 
-/* sum_terms(data, 0, count), for a pass over a large host array that a transfer would otherwise wait for. */
+/* sum_terms(data, 0, count), added up from shares of the range. */
 typedef uint64_t SellHipSumTerms(const void *data, int64_t first, int64_t end);
 uint64_t         SellHipBulkSum(SellHipSumTerms *sum_terms, const void *data, int64_t count);

@@ -153,20 +153,6 @@ SellHipStatus SellHipEndTransfer(SellHipDirection direction, size_t bytes, SellH
   return outcome;
 }
 
-void SellHipTransferBegins(SellHipDirection direction, size_t bytes)
-{
-  const bool upward = direction == SELLHIP_TO_DEVICE;
-
-  *(upward ? &counters.uploads : &counters.downloads) += 1;
-  *(upward ? &counters.upload_bytes : &counters.download_bytes) += (int64_t)bytes;
-  if (observer) observer->begin(direction);
-}
-
-void SellHipTransferEnds(SellHipDirection direction, size_t bytes)
-{
-  if (observer) observer->end(direction, bytes);
-}
-
 static SellHipStatus Transfer(SellHipDirection direction, void *to, const void *from, size_t bytes, bool wait)
 {
   const SellHipRuntime *runtime = device.backend->runtime;

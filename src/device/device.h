@@ -39,7 +39,7 @@ typedef struct {
 
 /* The observer, which may be NULL, hears of each transfer that the counters count. */
 void SellHipObserveTransfers(const SellHipTransferObserver *observer);
-/* These count and report a transfer that a kernel family makes itself. The second returns `outcome`. */
+/* These count and report a transfer that the caller makes itself. The second returns `outcome`. */
 void          SellHipBeginTransfer(SellHipDirection direction);
 SellHipStatus SellHipEndTransfer(SellHipDirection direction, size_t bytes, SellHipStatus outcome);
 
