@@ -87,6 +87,10 @@ PetscErrorCode BenchMeasureEach(Bench *bench, MeasureFunction *measure, void *co
 /* matrices.c */
 /* CsrLoad(), printing the size. */
 PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr);
+/* The same for a mode that takes only square matrices. */
+PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr);
+/* The same arrays, as the kernels take them. */
+SellHipCsr CsrView(const Csr *csr);
 /* An assembled matrix of the contender's type, which may share the arrays of `csr`. One that would not fit is NULL,
    and `result` says why. */
 PetscErrorCode BenchCreateMat(const Bench *bench, const Contender *contender, const Csr *csr, Result *result, Mat *A);

@@ -18,6 +18,19 @@ PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr)
+{
+  PetscFunctionBeginUser;
+  PetscCall(BenchLoad(bench, input, csr));
+  CheckInput(csr->rows == csr->columns, "%s is not square, as -mode %s needs", input, bench->mode->name);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+SellHipCsr CsrView(const Csr *csr)
+{
+  return (SellHipCsr){csr->rows, csr->columns, csr->entries, csr->row_start, csr->column, csr->value};
+}
+
 /* This rank's rows and columns. */
 typedef struct {
   PetscInt rows, columns, first_row, first_column;

@@ -142,8 +142,7 @@ static PetscErrorCode Run(Bench *bench, const char input[])
     PetscCall(PetscLogGpuTime()); /* so that an event lasts until its kernels end */
 #endif
   }
-  PetscCall(BenchLoad(bench, input, &matrix));
-  CheckInput(matrix.rows == matrix.columns, "%s is not square, as -mode gamg needs", input);
+  PetscCall(BenchLoadSquare(bench, input, &matrix));
   PetscCall(BenchMeasureEach(bench, Measure, &matrix));
   PetscCall(CsrDestroy(&matrix));
   PetscFunctionReturn(PETSC_SUCCESS);

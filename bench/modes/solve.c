@@ -166,9 +166,8 @@ static PetscErrorCode Run(Bench *bench, const char input[])
   PetscInt n;
 
   PetscFunctionBeginUser;
-  PetscCall(BenchLoad(bench, input, &problem.matrix));
+  PetscCall(BenchLoadSquare(bench, input, &problem.matrix));
   n = problem.matrix.rows;
-  CheckInput(n == problem.matrix.columns, "%s is not square, as -mode solve needs", input);
   PetscCall(PetscMalloc3(n, &problem.b, n, &problem.x, n, &problem.product));
   for (PetscInt i = 0; i < n; i++) problem.b[i] = RandomScalar((uint64_t)i);
   PetscCall(BenchMeasureEach(bench, Measure, &problem));

@@ -90,18 +90,16 @@ static PetscErrorCode TimeAndCheck(const Bench *bench, Operands *operands, Squar
   PetscCall(Check(&operands->product.c, square, result));
   if (operands->product.by_vendor) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(BenchTime(bench, Fill, operands, &result->values[NUMERIC_TIME]));
-  snprintf(result->note, sizeof(result->note), "rows copied %lld, merged %lld, accumulated %lld",
+  snprintf(result->note, sizeof(result->note), "rows copied %lld, merged %lld, accumulated %lld, split %lld",
            (long long)rows[SELLHIP_ROW_COPIED], (long long)rows[SELLHIP_ROW_MERGED],
-           (long long)rows[SELLHIP_ROW_ACCUMULATED]);
+           (long long)rows[SELLHIP_ROW_ACCUMULATED], (long long)rows[SELLHIP_ROW_SPLIT]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *context, Result *result)
 {
   Square          *square   = context;
-  const Csr       *matrix   = &square->matrix;
-  const SellHipCsr host     = {matrix->rows,      matrix->columns, matrix->entries,
-                               matrix->row_start, matrix->column,  matrix->value};
+  const SellHipCsr host     = CsrView(&square->matrix);
   Operands         operands = {.product.by_vendor = !contender->is_ours};
   SellHipStatus    status;
 

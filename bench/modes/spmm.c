@@ -24,6 +24,7 @@ static const Contender peers[] = {
     {.name = "cusparse-by-rows", .device = "cuda", .algorithm = VENDOR_SPMM_BY_ROWS},
     {.name = "hipsparse-csr1", .device = "hip", .algorithm = VENDOR_SPMM_CSR_1},
     {.name = "hipsparse-csr2", .device = "hip", .algorithm = VENDOR_SPMM_CSR_2},
+    {.name = "hipsparse-csr3", .device = "hip", .algorithm = VENDOR_SPMM_CSR_3},
     {.name = "hipsparse-by-rows", .device = "hip", .algorithm = VENDOR_SPMM_BY_ROWS},
     {.name = "aij", .device = "cpu", .type = MATAIJ},
     {0},
@@ -51,7 +52,7 @@ static void Judge(const Problem *p, int width, Result *result)
 typedef struct {
   const Bench *bench;
   VendorSpmm  *spmm;
-  Mat          A, X, Y;
+  Mat          X, Y;
 } Product;
 
 static PetscErrorCode Multiply(void *context)
@@ -66,8 +67,7 @@ static PetscErrorCode Multiply(void *context)
 
 static PetscErrorCode MeasureVendor(const Bench *bench, int algorithm, Problem *p, int width, Result *result)
 {
-  const Csr       *csr     = &p->matrix;
-  const SellHipCsr view    = {csr->rows, csr->columns, csr->entries, csr->row_start, csr->column, csr->value};
+  const SellHipCsr view    = CsrView(&p->matrix);
   Product          product = {.bench = bench};
 
   PetscFunctionBeginUser;
@@ -105,7 +105,7 @@ static PetscErrorCode CreateBlock(Mat A, MatType type, const Problem *p, PetscIn
 
 static PetscErrorCode MeasureMat(const Bench *bench, Mat A, MatType dense_type, Problem *p, int width, Result *result)
 {
-  Product product = {.A = A};
+  Product product = {0};
   Vec     r, combined;
 
   PetscFunctionBeginUser;

@@ -109,26 +109,25 @@ static PetscErrorCode MultiplyByVendor(void *context)
   const VendorProduct *product = context;
 
   PetscFunctionBeginUser;
-  VendorCall(product->bench, product->bench->vendor->multiply(product->spmv));
+  VendorCall(product->bench, product->bench->vendor->spmv->multiply(product->spmv));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* The library's own transposed product is slow, so it is given the transpose. */
 static PetscErrorCode MeasureVendor(const Bench *bench, const Contender *contender, Problem *problem, Result *result)
 {
-  const Csr       *csr     = &problem->applied;
-  const SellHipCsr view    = {csr->rows, csr->columns, csr->entries, csr->row_start, csr->column, csr->value};
+  const SellHipCsr view    = CsrView(&problem->applied);
   VendorProduct    product = {.bench = bench};
   double           bytes   = 0;
 
   PetscFunctionBeginUser;
-  if (bench->vendor->create_spmv(&view, problem->x, (VendorAlgorithm)contender->algorithm, &product.spmv, &bytes)) {
+  if (bench->vendor->spmv->create(&view, problem->x, (VendorAlgorithm)contender->algorithm, &product.spmv, &bytes)) {
     snprintf(result->note, sizeof(result->note), "skipped: %.400s", bench->vendor->last_failure());
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(BenchTime(bench, MultiplyByVendor, &product, &result->values[TIME]));
-  VendorCall(bench, bench->vendor->get_product(product.spmv, problem->actual));
-  VendorCall(bench, bench->vendor->destroy_spmv(product.spmv));
+  VendorCall(bench, bench->vendor->spmv->get_product(product.spmv, problem->actual));
+  VendorCall(bench, bench->vendor->spmv->destroy(product.spmv));
   Judge(problem, bytes, result);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -19,9 +19,8 @@ PetscErrorCode SquareLoad(const Bench *bench, const char input[], Square *square
 
   PetscFunctionBeginUser;
   *square = (Square){.entries = -1};
-  PetscCall(BenchLoad(bench, input, &square->matrix));
+  PetscCall(BenchLoadSquare(bench, input, &square->matrix));
   n = square->matrix.rows;
-  CheckInput(n == square->matrix.columns, "%s is not square, as -mode %s needs", input, bench->mode->name);
   PetscCall(PetscMalloc3(n, &square->x, n, &square->expected, n, &square->actual));
   for (PetscInt i = 0; i < n; i++) square->x[i] = RandomScalar((uint64_t)i);
   CsrMultiply(&square->matrix, square->x, square->actual);

@@ -111,6 +111,7 @@
   #define HIPSPARSE_ORDER_ROW                     CUSPARSE_ORDER_ROW
   #define HIPSPARSE_SPMM_CSR_ALG1                 CUSPARSE_SPMM_CSR_ALG1
   #define HIPSPARSE_SPMM_CSR_ALG2                 CUSPARSE_SPMM_CSR_ALG2
+  #define HIPSPARSE_SPMM_CSR_ALG3                 CUSPARSE_SPMM_CSR_ALG3
   #define hipsparseCreateDnMat                    cusparseCreateDnMat
   #define hipsparseDestroyDnMat                   cusparseDestroyDnMat
   #define hipsparseDnMatDescr_t                   cusparseDnMatDescr_t
