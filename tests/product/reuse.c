@@ -174,21 +174,21 @@ static PetscErrorCode CheckNewCooPattern(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Nothing shows that the matrix inside a MAIJ has grown until the first rank reads its values. */
-static PetscErrorCode CheckRefusalInNumericPass(Mat A, const char refusal[])
+/* The same inside a MAIJ matrix, which itself shows no sign of it. */
+static PetscErrorCode CheckNewPatternInMaij(void)
 {
   PetscInt rows;
   Mat      inner, outer, left, C;
 
   PetscFunctionBeginUser;
-  PetscCall(MatGetLocalSize(A, &rows, NULL));
-  PetscCall(CreateTridiagonal(MATAIJ, rows, SIZE, &inner));
+  PetscCall(CreateMatrix(MATAIJ, PETSC_DECIDE, PETSC_DECIDE, SIZE, SIZE, 2, &inner));
+  PetscCall(SetShiftedByCoo(inner, 1));
+  PetscCall(MatGetLocalSize(inner, &rows, NULL));
   PetscCall(CreateTridiagonal(MATSELLHIP, 2 * rows, 2 * SIZE, &left));
   PetscCall(MatCreateMAIJ(inner, 2, &outer));
   PetscCall(MatMatMult(left, outer, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &C));
-  if (PetscGlobalRank == 0) PetscCall(MatSetValue(inner, 0, 2, 1, INSERT_VALUES));
-  PetscCall(Assemble(inner));
-  ExpectError(MatMatMult(left, outer, MAT_REUSE_MATRIX, PETSC_DEFAULT, &C), refusal);
+  PetscCall(SetShiftedByCoo(inner, 3));
+  ExpectError(MatMatMult(left, outer, MAT_REUSE_MATRIX, PETSC_DEFAULT, &C), "MAT_INITIAL_MATRIX");
   PetscCall(MatDestroy(&inner));
   PetscCall(MatDestroy(&outer));
   PetscCall(MatDestroy(&left));
@@ -302,10 +302,10 @@ int main(int argc, char **argv)
   PetscCall(CreateTridiagonal(MATSELLHIP, PETSC_DECIDE, SIZE, &A));
   PetscCall(CheckEdits(A, refusal));
   PetscCall(CheckGrownOperand(A, refusal));
-  PetscCall(CheckRefusalInNumericPass(A, refusal));
   PetscCall(CheckOperandOfOtherType(A));
   PetscCall(CheckQuietChanges(A));
   PetscCall(CheckNewCooPattern());
+  if (ranks == 1) PetscCall(CheckNewPatternInMaij()); /* a parallel MAIJ keeps blocks that COO destroys */
   if (ranks == 1) PetscCall(CheckTransfersOfReuse(A));
   if (ranks == 1) PetscCall(CheckLarge());
   PetscCall(CheckForcedDiagonal());

@@ -86,16 +86,22 @@ static PetscErrorCode FormPattern(Mat C, const Expression *expression, Mat home,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A new COO pattern gives an MPI matrix new blocks, and may leave its nonzero state as it was. */
-static PetscErrorCode GetStamp(Mat A, Stamp *stamp)
+/* A wrapper shows nothing of changes to the matrix inside it. A new COO pattern gives an MPI matrix new blocks, and may
+   leave its nonzero state as it was. */
+static PetscErrorCode GetStamp(Mat operand, Stamp *stamp)
 {
-  PetscBool is_parallel = PETSC_FALSE;
-  Mat       block       = A;
+  PetscBool is_maij, is_transpose, is_parallel = PETSC_FALSE;
+  Mat       A = operand, block;
 
   PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)operand, &is_maij, MATSEQMAIJ, MATMPIMAIJ, ""));
+  PetscCall(PetscObjectTypeCompare((PetscObject)operand, MATTRANSPOSEVIRTUAL, &is_transpose));
+  if (is_maij) PetscCall(MatMAIJGetAIJ(operand, &A));
+  if (is_transpose) PetscCall(MatTransposeGetMat(operand, &A));
+  block = A;
   PetscCall(PetscObjectBaseTypeCompare((PetscObject)A, MATMPIAIJ, &is_parallel));
   if (is_parallel) PetscCall(MatMPIAIJGetSeqAIJ(A, &block, NULL, NULL));
-  *stamp = (Stamp){((PetscObject)A)->id, ((PetscObject)block)->id, A->nonzerostate};
+  *stamp = (Stamp){((PetscObject)operand)->id, ((PetscObject)block)->id, A->nonzerostate};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
