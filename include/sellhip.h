@@ -164,7 +164,8 @@ PETSC_EXTERN PetscErrorCode SellHipGetDeviceName(const char *name[]);
 . `SELLHIP_COUNTER_LAUNCHES`       - kernels run, those of the cpu device included
 . `SELLHIP_COUNTER_ALLOCATIONS`    - requests for device memory
 . `SELLHIP_COUNTER_BYTES_IN_USE`   - device memory in use now
-- `SELLHIP_COUNTER_PEAK_BYTES`     - the most that was in use since `SellHipResetPeakBytes()`
+. `SELLHIP_COUNTER_PEAK_BYTES`     - the most that was in use since `SellHipResetPeakBytes()`
+- `SELLHIP_COUNTER_SPILLED_BYTES`  - the part of that in use which lies on the host, because the device was full
 
   Level: advanced
 
@@ -178,7 +179,8 @@ typedef enum {
   SELLHIP_COUNTER_LAUNCHES,
   SELLHIP_COUNTER_ALLOCATIONS,
   SELLHIP_COUNTER_BYTES_IN_USE,
-  SELLHIP_COUNTER_PEAK_BYTES
+  SELLHIP_COUNTER_PEAK_BYTES,
+  SELLHIP_COUNTER_SPILLED_BYTES
 } SellHipCounter;
 
 /*@C

@@ -23,6 +23,7 @@ typedef struct {
   int64_t launches;
   int64_t allocations;
   int64_t bytes_in_use, peak_bytes_in_use;
+  int64_t bytes_spilled; /* of those in use */
 } SellHipCounters;
 
 /* What the library lends to a module: the functions of the same names in device.h. */

@@ -4,10 +4,12 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct Block {
   void         *memory;
   size_t        bytes;
+  bool          has_spilled;
   struct Block *next_pooled;
 } Block;
 
@@ -36,11 +38,30 @@ static int SizeClass(size_t *bytes)
   return shift * CLASSES_PER_DOUBLING + (int)(last >> shift) - CLASSES_PER_DOUBLING;
 }
 
+static Block *FindBlock(void *memory)
+{
+  Block **found = memory ? tfind(&(Block){.memory = memory}, &blocks_in_use, CompareAddresses) : NULL;
+
+  return found ? *found : NULL;
+}
+
+/* In use, and on the device. */
+static size_t BytesHeld(void)
+{
+  return (size_t)(SellHipDeviceCounters()->bytes_in_use - SellHipDeviceCounters()->bytes_spilled);
+}
+
 static void FreeBlock(Block *block)
 {
   /* A failure here means a broken device, which the next call that can report it will. PetscFinalize() may
      destroy an object after it has closed the device. */
-  if (SellHipDeviceCurrent()) (void)SellHipDeviceCurrent()->backend->runtime->release(block->memory);
+  if (SellHipDeviceCurrent()) {
+    const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
+    const bool            pinned  = block->has_spilled && !SellHipDeviceIsHost();
+
+    if (pinned) (void)runtime->synchronize();
+    (void)(pinned ? runtime->release_pinned : runtime->release)(block->memory);
+  }
   free(block);
 }
 
@@ -48,13 +69,13 @@ static SellHipStatus OutOfMemory(size_t bytes, const char *cause)
 {
   return SellHipFail(SELLHIP_OUT_OF_MEMORY,
                      "Could not allocate %zu bytes on the %s device, where sellhip already holds %lld: %s", bytes,
-                     SellHipDeviceCurrent()->name, (long long)SellHipDeviceCounters()->bytes_in_use, cause);
+                     SellHipDeviceCurrent()->name, (long long)BytesHeld(), cause);
 }
 
 static SellHipStatus NewBlock(size_t bytes, Block **block)
 {
   const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
-  const size_t          in_use  = (size_t)SellHipDeviceCounters()->bytes_in_use;
+  const size_t          in_use  = BytesHeld();
   SellHipStatus         status;
   void                 *memory;
 
@@ -77,6 +98,41 @@ static SellHipStatus NewBlock(size_t bytes, Block **block)
   return SELLHIP_OK;
 }
 
+/* Pinned memory cannot be paged out, so a rank takes a quarter of the host's at most. NULL if it cannot spill. */
+static Block *Spill(size_t bytes)
+{
+  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
+  const size_t          most    = (size_t)sysconf(_SC_PHYS_PAGES) / 4 * (size_t)sysconf(_SC_PAGESIZE);
+  const size_t          spilled = (size_t)SellHipDeviceCounters()->bytes_spilled;
+  Block                *block   = policy.on_spill && spilled + bytes <= most ? malloc(sizeof(*block)) : NULL;
+
+  if (!block) return NULL;
+  *block = (Block){.bytes = bytes, .has_spilled = true};
+  if ((SellHipDeviceIsHost() ? runtime->allocate : runtime->allocate_pinned)(bytes, &block->memory)) {
+    free(block);
+    return NULL;
+  }
+  policy.on_spill(SellHipLastFailure());
+  return block;
+}
+
+static SellHipStatus GetBlock(size_t bytes, Block **block)
+{
+  if (++SellHipDeviceCounters()->allocations == policy.fail_allocation)
+    return OutOfMemory(bytes, "this failure was asked for");
+  if (policy.pool) {
+    Block **pooled = &pool[SizeClass(&bytes)];
+
+    *block = *pooled;
+    if (*block) {
+      *pooled = (*block)->next_pooled;
+      bytes_pooled -= bytes;
+      return SELLHIP_OK;
+    }
+  }
+  return NewBlock(bytes, block);
+}
+
 SellHipMemoryPolicy *SellHipMemoryGetPolicy(void)
 {
   return &policy;
@@ -86,26 +142,20 @@ SellHipStatus SellHipAllocate(size_t bytes, void **memory)
 {
   SellHipCounters *counters = SellHipDeviceCounters();
   Block           *block    = NULL;
+  SellHipStatus    status;
 
   *memory = NULL;
   if (!bytes) return SELLHIP_OK;
   if (bytes > SIZE_MAX / 4) return OutOfMemory(bytes, "no device is that large");
-  if (++counters->allocations == policy.fail_allocation) return OutOfMemory(bytes, "this failure was asked for");
-  if (policy.pool) {
-    Block **pooled = &pool[SizeClass(&bytes)];
-
-    block = *pooled;
-    if (block) {
-      *pooled = block->next_pooled;
-      bytes_pooled -= bytes;
-    }
-  }
-  if (!block) SellHipTry(NewBlock(bytes, &block));
+  status = GetBlock(bytes, &block);
+  if (status == SELLHIP_OUT_OF_MEMORY) block = Spill(bytes);
+  if (!block) return status;
   if (!tsearch(block, &blocks_in_use, CompareAddresses)) {
     FreeBlock(block);
     return OutOfMemory(bytes, "the host is out of memory");
   }
-  counters->bytes_in_use += (int64_t)bytes;
+  if (block->has_spilled) counters->bytes_spilled += (int64_t)block->bytes;
+  counters->bytes_in_use += (int64_t)block->bytes;
   counters->peak_bytes_in_use = SellHipMax(counters->peak_bytes_in_use, counters->bytes_in_use);
   *memory                     = block->memory;
   return SELLHIP_OK;
@@ -113,32 +163,45 @@ SellHipStatus SellHipAllocate(size_t bytes, void **memory)
 
 void SellHipRelease(void *memory)
 {
-  const Block key = {.memory = memory};
-  Block     **found, *block;
-  size_t      class_bytes;
-  int         size_class;
+  Block *const block = FindBlock(memory);
+  size_t       class_bytes;
+  int          size_class;
 
-  found = memory ? tfind(&key, &blocks_in_use, CompareAddresses) : NULL;
-  if (!found) return;
-  block = *found;
-  tdelete(&key, &blocks_in_use, CompareAddresses);
+  if (!block) return;
+  tdelete(block, &blocks_in_use, CompareAddresses);
+  if (block->has_spilled) SellHipDeviceCounters()->bytes_spilled -= (int64_t)block->bytes;
   SellHipDeviceCounters()->bytes_in_use -= (int64_t)block->bytes;
   class_bytes = block->bytes;
   size_class  = SizeClass(&class_bytes);
-  if (policy.pool && class_bytes == block->bytes) {
+  if (policy.pool && class_bytes == block->bytes && !block->has_spilled) {
     block->next_pooled = pool[size_class];
     pool[size_class]   = block;
     bytes_pooled += block->bytes;
   } else FreeBlock(block);
 }
 
+SellHipStatus SellHipUnspill(void **memory)
+{
+  const Block  *block = SellHipDeviceCounters()->bytes_spilled && !policy.keeps_spilled ? FindBlock(*memory) : NULL;
+  SellHipStatus status;
+  void         *moved;
+
+  if (!block || !block->has_spilled) return SELLHIP_OK;
+  SellHipTry(SellHipAllocate(block->bytes, &moved));
+  status = SellHipCopy(moved, *memory, block->bytes);
+  SellHipRelease(status ? moved : *memory);
+  if (!status) *memory = moved;
+  return status;
+}
+
 SellHipStatus SellHipMemoryAvailable(size_t *bytes)
 {
-  const size_t in_use = (size_t)SellHipDeviceCounters()->bytes_in_use;
+  const size_t in_use = BytesHeld();
 
   SellHipTry(SellHipDeviceCurrent()->backend->runtime->free_memory(bytes));
   *bytes += bytes_pooled;
-  if (policy.limit && *bytes + in_use > policy.limit) *bytes = policy.limit > in_use ? policy.limit - in_use : 0;
+  if (policy.limit && !policy.on_spill && *bytes + in_use > policy.limit)
+    *bytes = policy.limit > in_use ? policy.limit - in_use : 0;
   return SELLHIP_OK;
 }
 

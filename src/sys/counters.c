@@ -13,6 +13,7 @@ PetscErrorCode SellHipGetCounter(SellHipCounter counter, PetscInt64 *value)
                [SELLHIP_COUNTER_ALLOCATIONS]    = counters->allocations,
                [SELLHIP_COUNTER_BYTES_IN_USE]   = counters->bytes_in_use,
                [SELLHIP_COUNTER_PEAK_BYTES]     = counters->peak_bytes_in_use,
+               [SELLHIP_COUNTER_SPILLED_BYTES]  = counters->bytes_spilled,
   };
 
   PetscFunctionBegin;

@@ -47,7 +47,8 @@ hipError_t release(Allocations &allocations, void *memory)
 
 bool lies_on(bool device, const void *memory, size_t bytes)
 {
-  return device ? holds(device_memory, memory, bytes) : !holds(device_memory, memory, 1);
+  if (!device) return !holds(device_memory, memory, 1);
+  return holds(device_memory, memory, bytes) || holds(pinned_memory, memory, bytes);
 }
 
 } // namespace

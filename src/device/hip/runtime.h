@@ -113,8 +113,9 @@ public:
   }
   ~Buffer() { services().release(memory); }
 
-  T *get() const { return memory; }
-  T *release() { return std::exchange(memory, nullptr); }
+  T     *get() const { return memory; }
+  void **address() { return reinterpret_cast<void **>(&memory); }
+  T     *release() { return std::exchange(memory, nullptr); }
 
 private:
   T *memory = nullptr;
