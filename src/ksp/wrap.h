@@ -1,9 +1,10 @@
-/* A few of PETSc's solvers are registered again, with a constructor that calls PETSc's. With matrices and vectors that
-   are not ours they behave as before. */
+/* PETSc's solvers are registered again, with a constructor that calls PETSc's and then replaces some methods. With
+   matrices and vectors that are not ours they behave as before. */
 #pragma once
 
 #include "sys/sellhipimpl.h"
 
+#include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
 PETSC_INTERN PetscErrorCode KSPRegisterHostBound_SellHip(void);
@@ -11,17 +12,21 @@ PETSC_INTERN PetscErrorCode PCRegisterASM_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterExactName_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterBlockSolves_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterPBJacobi_SellHip(void);
-PETSC_INTERN PetscErrorCode SellHipRegisterRecovery(void);
+PETSC_INTERN PetscErrorCode PCRegisterMG_SellHip(void);
 PETSC_INTERN PetscErrorCode SellHipRegisterHostVectorUsers(void);
 
-typedef PetscErrorCode (*SellHipPCConstructor)(PC);
+/* Comes before the wrappers, and forgets those of an earlier PetscInitialize(). */
+PETSC_INTERN PetscErrorCode SellHipRegisterSolvers(void);
 
-/* Registers `wrapper` in the place of the constructor of `type`, which it returns, if this PETSc has the type. */
-static inline PetscErrorCode SellHipPCWrap(PCType type, SellHipPCConstructor wrapper, SellHipPCConstructor *wrapped)
-{
-  PetscFunctionBegin;
-  PetscCall(PCInitializePackage());
-  PetscCall(PetscFunctionListFind(PCList, type, wrapped));
-  if (*wrapped) PetscCall(PCRegister(type, wrapper));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+/* Each new solver of `type` gets the methods that are set in `methods`. Two wrappers of one type may not set the same
+   method. */
+PETSC_INTERN PetscErrorCode SellHipPCWrap(PCType type, const struct _PCOps *methods);
+PETSC_INTERN PetscErrorCode SellHipKSPWrap(KSPType type, const struct _KSPOps *methods);
+/* PETSc's own, of the methods that wrappers have replaced. */
+PETSC_INTERN const struct _PCOps  *SellHipPCParent(PC pc);
+PETSC_INTERN const struct _KSPOps *SellHipKSPParent(KSP ksp);
+
+/* A solver's `data` is PETSc's, so ours is kept under a key. It starts as zeros, and is freed with the solver. */
+PETSC_INTERN PetscErrorCode SellHipAttach(void *solver, const char key[], size_t bytes, void *address_of_pointer);
+/* NULL if there is none. */
+PETSC_INTERN void *SellHipAttached(void *solver, const char key[]);

@@ -15,6 +15,11 @@
   #define PetscAssertPointer PetscValidPointer
 #endif
 
+#if PETSC_VERSION_LT(3, 23, 0)
+  #define PetscContainerSetCtxDestroy PetscContainerSetUserDestroy
+  #define PetscCtxDestroyDefault      PetscContainerUserDestroyDefault
+#endif
+
 /* What a setfromoptions method takes. */
 #if PETSC_VERSION_LT(3, 23, 0)
 typedef PetscOptionItems *SellHipOptionItems;

@@ -31,6 +31,7 @@ static PetscErrorCode Register(void)
   PetscCall(MatRegister_DenseTiled());
   PetscCall(SellHipContractRegister());
   PetscCall(MatSolverTypeRegister_SellHip());
+  PetscCall(SellHipRegisterSolvers());
   PetscCall(KSPRegisterHostBound_SellHip());
   PetscCall(PCRegisterExactName_SellHip());
   PetscCall(PCRegisterBlockSolves_SellHip());
@@ -41,7 +42,7 @@ static PetscErrorCode Register(void)
   PetscCall(MatSellHipRegisterExactName());
   PetscCall(DMRegister_SellHip());
   PetscCall(PCRegisterASM_SellHip());
-  PetscCall(SellHipRegisterRecovery());
+  PetscCall(PCRegisterMG_SellHip());
   PetscCall(SellHipRegisterHostVectorUsers());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

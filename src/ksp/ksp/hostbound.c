@@ -5,16 +5,6 @@
 #include "mat/impls/sell/sellimpl.h"
 #include "vec/impls/hip/vecsellhipimpl.h"
 
-#include <petsc/private/kspimpl.h>
-
-typedef struct {
-  KSPType type;
-  PetscErrorCode (*create)(KSP);
-  PetscErrorCode (*solve)(KSP);
-} Method;
-
-static Method ibcgs = {.type = KSPIBCGS}, fbcgsr = {.type = KSPFBCGSR};
-
 typedef struct {
   Vec         *place; /* in the KSP */
   Vec          replaced;
@@ -58,8 +48,7 @@ static PetscErrorCode LetGo(Hold *hold)
 
 static PetscErrorCode KSPSolve_OnHost(KSP ksp)
 {
-  const Method  *method = strcmp(((PetscObject)ksp)->type_name, ibcgs.type) ? &fbcgsr : &ibcgs;
-  const PetscInt count  = ksp->nwork + 1;
+  const PetscInt count = ksp->nwork + 1;
   Hold          *holds;
   Mat            A;
   PetscBool      ours;
@@ -70,39 +59,19 @@ static PetscErrorCode KSPSolve_OnHost(KSP ksp)
   PetscCall(MatIsSellHip(A, &ours));
   PetscCall(PetscMalloc1(count, &holds));
   for (PetscInt i = 0; i < count; i++) PetscCall(HoldOnHost(i ? &ksp->work[i - 1] : &ksp->vec_sol, ours, &holds[i]));
-  error = method->solve(ksp);
+  error = SellHipKSPParent(ksp)->solve(ksp);
   for (PetscInt i = 0; i < count; i++) PetscCall(LetGo(&holds[i]));
   PetscCall(PetscFree(holds));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Create(KSP ksp, Method *method)
-{
-  PetscFunctionBegin;
-  PetscCall(method->create(ksp));
-  method->solve   = ksp->ops->solve;
-  ksp->ops->solve = KSPSolve_OnHost;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode KSPCreate_IBCGS_SellHip(KSP ksp)
-{
-  return Create(ksp, &ibcgs);
-}
-
-static PetscErrorCode KSPCreate_FBCGSR_SellHip(KSP ksp)
-{
-  return Create(ksp, &fbcgsr);
-}
-
 PetscErrorCode KSPRegisterHostBound_SellHip(void)
 {
+  const struct _KSPOps methods = {.solve = KSPSolve_OnHost};
+
   PetscFunctionBegin;
-  PetscCall(KSPInitializePackage());
-  PetscCall(PetscFunctionListFind(KSPList, ibcgs.type, &ibcgs.create));
-  PetscCall(PetscFunctionListFind(KSPList, fbcgsr.type, &fbcgsr.create));
-  if (ibcgs.create) PetscCall(KSPRegister(ibcgs.type, KSPCreate_IBCGS_SellHip));
-  if (fbcgsr.create) PetscCall(KSPRegister(fbcgsr.type, KSPCreate_FBCGSR_SellHip));
+  PetscCall(SellHipKSPWrap(KSPIBCGS, &methods));
+  PetscCall(SellHipKSPWrap(KSPFBCGSR, &methods));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

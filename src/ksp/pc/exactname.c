@@ -6,22 +6,15 @@
 
 #include <petsc/private/pcgamgimpl.h>
 
-typedef struct {
-  PCType               type;
-  SellHipPCConstructor create;
-  PetscErrorCode (*setup)(PC);
-} Wrapped;
-
-static Wrapped           ilu = {.type = PCILU}, cp = {.type = PCCP}, tfs = {.type = PCTFS}, gamg = {.type = PCGAMG};
 static struct _PCGAMGOps classical;
 
-static PetscErrorCode SetUpAsAIJ(PC pc, const Wrapped *wrapped)
+static PetscErrorCode PCSetUp_AsAIJ(PC pc)
 {
   PetscBool renamed = PETSC_FALSE;
 
   PetscFunctionBegin;
   PetscCall(MatSellHipBeginAsAIJ(pc->pmat, &renamed));
-  PetscCall(MatSellHipEndAsAIJ(pc->pmat, renamed, wrapped->setup(pc)));
+  PetscCall(MatSellHipEndAsAIJ(pc->pmat, renamed, SellHipPCParent(pc)->setup(pc)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -37,19 +30,9 @@ static PetscErrorCode PCSetUp_ILU_SellHip(PC pc)
   if (ours && shift == MAT_SHIFT_NONZERO) {
     PetscCall(PCFactorGetMatSolverType(pc, &solver));
     if (!solver) PetscCall(PCFactorSetMatSolverType(pc, MATSOLVERSELLHIP)); /* the default goes by the name too */
-    PetscCall(SetUpAsAIJ(pc, &ilu));
-  } else PetscCall(ilu.setup(pc));
+    PetscCall(PCSetUp_AsAIJ(pc));
+  } else PetscCall(SellHipPCParent(pc)->setup(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCSetUp_CP_SellHip(PC pc)
-{
-  return SetUpAsAIJ(pc, &cp);
-}
-
-static PetscErrorCode PCSetUp_TFS_SellHip(PC pc)
-{
-  return SetUpAsAIJ(pc, &tfs);
 }
 
 #if PETSC_VERSION_LT(3, 21, 0)
@@ -82,45 +65,16 @@ static PetscErrorCode PCSetUp_GAMG_SellHip(PC pc)
     classical                = *method->ops;
     method->ops->prolongator = PCGAMGProlongator_AsAIJ;
   }
-  PetscCall(gamg.setup(pc));
+  PetscCall(SellHipPCParent(pc)->setup(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Create(PC pc, Wrapped *wrapped, PetscErrorCode (*setup)(PC))
-{
-  PetscFunctionBegin;
-  PetscCall(wrapped->create(pc));
-  wrapped->setup = pc->ops->setup;
-  pc->ops->setup = setup;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCCreate_ILU_SellHip(PC pc)
-{
-  return Create(pc, &ilu, PCSetUp_ILU_SellHip);
-}
-
-static PetscErrorCode PCCreate_CP_SellHip(PC pc)
-{
-  return Create(pc, &cp, PCSetUp_CP_SellHip);
-}
-
-static PetscErrorCode PCCreate_TFS_SellHip(PC pc)
-{
-  return Create(pc, &tfs, PCSetUp_TFS_SellHip);
-}
-
-static PetscErrorCode PCCreate_GAMG_SellHip(PC pc)
-{
-  return Create(pc, &gamg, PCSetUp_GAMG_SellHip);
 }
 
 PetscErrorCode PCRegisterExactName_SellHip(void)
 {
   PetscFunctionBegin;
-  PetscCall(SellHipPCWrap(ilu.type, PCCreate_ILU_SellHip, &ilu.create));
-  PetscCall(SellHipPCWrap(cp.type, PCCreate_CP_SellHip, &cp.create));
-  PetscCall(SellHipPCWrap(tfs.type, PCCreate_TFS_SellHip, &tfs.create));
-  PetscCall(SellHipPCWrap(gamg.type, PCCreate_GAMG_SellHip, &gamg.create));
+  PetscCall(SellHipPCWrap(PCILU, &(struct _PCOps){.setup = PCSetUp_ILU_SellHip}));
+  PetscCall(SellHipPCWrap(PCCP, &(struct _PCOps){.setup = PCSetUp_AsAIJ}));
+  PetscCall(SellHipPCWrap(PCTFS, &(struct _PCOps){.setup = PCSetUp_AsAIJ}));
+  PetscCall(SellHipPCWrap(PCGAMG, &(struct _PCOps){.setup = PCSetUp_GAMG_SellHip}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

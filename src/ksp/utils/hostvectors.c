@@ -73,24 +73,12 @@ static PetscErrorCode MatCreate_SchurComplement_SellHip(Mat S)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static SellHipPCConstructor fieldsplit_constructor;
-static PetscErrorCode (*fieldsplit_setup)(PC);
-
 /* Without a method for blocks of vectors, PCMatApply() goes column by column. */
 static PetscErrorCode PCSetUp_FieldSplit_SellHip(PC pc)
 {
   PetscFunctionBegin;
-  PetscCall(fieldsplit_setup(pc));
+  PetscCall(SellHipPCParent(pc)->setup(pc));
   if (SellHipMatHasOurVectors(pc->pmat) || SellHipMatHasOurVectors(pc->mat)) pc->ops->matapply = NULL;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCCreate_FieldSplit_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(fieldsplit_constructor(pc));
-  fieldsplit_setup = pc->ops->setup;
-  pc->ops->setup   = PCSetUp_FieldSplit_SellHip;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -101,6 +89,6 @@ PetscErrorCode SellHipRegisterHostVectorUsers(void)
   PetscCall(KSPInitializePackage());
   FOR_LMVM_TYPES(REGISTER_WRAPPER)
   PetscCall(WrapMat(MATSCHURCOMPLEMENT, MatCreate_SchurComplement_SellHip, &schur_constructor));
-  PetscCall(SellHipPCWrap(PCFIELDSPLIT, PCCreate_FieldSplit_SellHip, &fieldsplit_constructor));
+  PetscCall(SellHipPCWrap(PCFIELDSPLIT, &(struct _PCOps){.setup = PCSetUp_FieldSplit_SellHip}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

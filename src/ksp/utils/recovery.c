@@ -1,157 +1,244 @@
-/* After an error, some of PETSc's solvers can no longer be destroyed. A full device makes such errors likely, so they
-   are mended here. KSPCHEBYSHEV and PCMG keep a borrowed vector in the place of one of their own, and would free it
-   twice. PCJACOBI would unlock a diagonal that it has not yet locked. */
-#include "ksp/wrap.h"
+#include "ksp/utils/recovery.h"
 
-#include <petsc/private/kspimpl.h>
-#include <petsc/private/pcmgimpl.h>
+#include "mat/impls/sell/sellimpl.h"
+#include "sys/shortage.h"
+#include "vec/impls/hip/type.h"
 
-typedef PetscErrorCode (*Method)(KSP);
+typedef struct {
+  struct _PCOps inner;
+  PetscBool     blocks_are_new; /* PCSetUpOnBlocks() is called in every solve, but has work only after PCSetUp() */
+  PetscBool     is_scaled;      /* its KSP has scaled the matrix, and must get to the end of a solve to undo that */
+} PCGuard;
 
-static const char solve_key[] = "KSPSolve_Chebyshev_C";
-static Method     chebyshev_create, chebyshev_setup, chebyshev_destroy, richardson_create, richardson_solve;
+typedef struct {
+  struct _KSPOps inner;
+  /* The program's own, while ours stand in for them. */
+  PetscErrorCode (*converged)(KSP, PetscInt, PetscReal, KSPConvergedReason *, void *);
+  PetscErrorCode (*postsolve)(KSP, Vec, Vec, void *);
+} KSPGuard;
 
-static SellHipPCConstructor mg_create, jacobi_create;
-static struct _PCOps        mg_ops, jacobi_ops;
+static const char guard_key[] = "SellHipGuard";
 
-static PetscErrorCode KSPSolve_Chebyshev_SellHip(KSP ksp)
+/* A setup may choose the other methods, so they are guarded after it and are the solver's own during it. */
+#define Guard(solver, guard, method, ours) \
+  do { \
+    if ((solver)->ops->method && (solver)->ops->method != (ours)) { \
+      (guard)->inner.method = (solver)->ops->method; \
+      (solver)->ops->method = (ours); \
+    } \
+  } while (0)
+#define Unguard(solver, guard, method, ours) \
+  do { \
+    if ((solver)->ops->method == (ours)) (solver)->ops->method = (guard)->inner.method; \
+  } while (0)
+
+static PetscBool IsOurs(const void *object)
 {
-  const Vec      solution = ksp->vec_sol;
-  Method         solve    = NULL;
-  PetscErrorCode error;
+  const char *name = object ? ((const struct _p_PetscObject *)object)->type_name : NULL;
+
+  return (PetscBool)(name && strstr(name, "sellhip"));
+}
+
+static PetscBool IsForDevice(Mat A)
+{
+  return (PetscBool)(A && (IsOurs(A) || SellHipMatHasOurVectors(A)));
+}
+
+/* Begins the span, unless it is part of another or nothing in it is ours. All ranks decide alike. */
+static PetscBool Begin(PC pc, Vec b, SellHipSpan *span)
+{
+  if (SellHipIsInSpan() || !pc || !(IsForDevice(pc->mat) || IsForDevice(pc->pmat) || IsOurs(b))) return PETSC_FALSE;
+  (void)MPI_Comm_size(PetscObjectComm((PetscObject)pc), &span->ranks);
+  SellHipSpanBegin(span);
+  return PETSC_TRUE;
+}
+
+/* After an error of another kind, the other ranks may be anywhere. */
+static PetscErrorCode End(void *solver, const SellHipSpan *span, PetscBool shares, PetscErrorCode error)
+{
+  PetscFunctionBegin;
+  SellHipSpanEnd(span);
+  PetscCall(error);
+  if (shares) PetscCall(SellHipShareFailure(PetscObjectComm(solver), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A program's own iteration may call this at each turn, so a shortage waits for its next reduction. */
+static PetscErrorCode Apply(PC pc, PetscErrorCode (*apply)(PC, Vec, Vec), Vec x, Vec y)
+{
+  SellHipSpan     span  = {0};
+  const PetscBool begun = Begin(pc, x, &span);
+
+  return End(pc, &span, (PetscBool)(begun && span.ranks == 1), apply(pc, x, y));
+}
+
+static PetscErrorCode PCApply_Guarded(PC pc, Vec x, Vec y)
+{
+  return Apply(pc, ((PCGuard *)SellHipAttached(pc, guard_key))->inner.apply, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_Guarded(PC pc, Vec x, Vec y)
+{
+  return Apply(pc, ((PCGuard *)SellHipAttached(pc, guard_key))->inner.applytranspose, x, y);
+}
+
+static PetscErrorCode PCMatApply_Guarded(PC pc, Mat X, Mat Y)
+{
+  const PCGuard  *guard = SellHipAttached(pc, guard_key);
+  SellHipSpan     span  = {0};
+  const PetscBool begun = Begin(pc, NULL, &span);
+
+  return End(pc, &span, begun, guard->inner.matapply(pc, X, Y));
+}
+
+static PetscErrorCode PCSetUpOnBlocks_Guarded(PC pc)
+{
+  PCGuard        *guard  = SellHipAttached(pc, guard_key);
+  SellHipSpan     span   = {0};
+  const PetscBool shares = (PetscBool)(Begin(pc, NULL, &span) && guard->blocks_are_new && !guard->is_scaled);
+
+  guard->blocks_are_new = PETSC_FALSE;
+  return End(pc, &span, shares, guard->inner.setuponblocks(pc));
+}
+
+#define FOR_PC_METHODS(Do, pc, guard) \
+  do { \
+    Do(pc, guard, apply, PCApply_Guarded); \
+    Do(pc, guard, applytranspose, PCApplyTranspose_Guarded); \
+    Do(pc, guard, matapply, PCMatApply_Guarded); \
+    Do(pc, guard, setuponblocks, PCSetUpOnBlocks_Guarded); \
+  } while (0)
+
+/* What PCSetUp() would do after a success, so that the next call does not set up a second time over the first. */
+static PetscErrorCode FinishSetUp(PC pc)
+{
+  PetscFunctionBegin;
+#if PETSC_VERSION_GE(3, 24, 0)
+  if (pc->postsetup) PetscCall(pc->postsetup(pc));
+#endif
+  pc->setupcalled = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_Guarded(PC pc)
+{
+  PCGuard        *guard = SellHipAttached(pc, guard_key);
+  SellHipSpan     span  = {0};
+  const PetscBool begun = Begin(pc, NULL, &span);
+  PetscErrorCode  error;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectQueryFunction((PetscObject)ksp, solve_key, &solve));
-  error        = solve(ksp);
-  ksp->vec_sol = solution;
+  FOR_PC_METHODS(Unguard, pc, guard);
+  PetscCall(End(pc, &span, PETSC_FALSE, guard->inner.setup(pc)));
+  FOR_PC_METHODS(Guard, pc, guard);
+  guard->blocks_are_new = PETSC_TRUE;
+  error                 = End(pc, &span, (PetscBool)(begun && !guard->is_scaled), PETSC_SUCCESS);
+  if (error) PetscCall(FinishSetUp(pc));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* This is where a newer PETSc chooses among its kinds of iteration. */
-static PetscErrorCode KSPSetUp_Chebyshev_SellHip(KSP ksp)
+PetscErrorCode SellHipPCGuard(PC pc)
+{
+  PCGuard *guard = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipAttach(pc, guard_key, sizeof(*guard), &guard));
+  Guard(pc, guard, setup, PCSetUp_Guarded);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPConverged_Shortage(KSP ksp, PetscInt it, PetscReal norm, KSPConvergedReason *reason, void *ctx)
+{
+  (void)ksp, (void)it, (void)norm, (void)ctx;
+  *reason = KSP_DIVERGED_BREAKDOWN;
+  return PETSC_SUCCESS;
+}
+
+/* Spilled memory is slow, and the solve will fail in any case. */
+static void StopIterating(void *solver)
+{
+  KSP ksp = solver;
+
+  if (ksp->converged == KSPConverged_Shortage) return;
+  ((KSPGuard *)SellHipAttached(ksp, guard_key))->converged = ksp->converged;
+  ksp->converged                                           = KSPConverged_Shortage;
+}
+
+/* By now KSPSolve() has unlocked the right-hand side, and undone its scaling and all else that it did for the solve. */
+static PetscErrorCode KSPPostSolve_Shortage(KSP ksp, Vec b, Vec x, void *context)
 {
   PetscFunctionBegin;
-  PetscCall(chebyshev_setup(ksp));
-  if (ksp->ops->solve != KSPSolve_Chebyshev_SellHip) {
-    PetscCall(PetscObjectComposeFunction((PetscObject)ksp, solve_key, ksp->ops->solve));
-    ksp->ops->solve = KSPSolve_Chebyshev_SellHip;
+  ksp->postsolve = ((KSPGuard *)SellHipAttached(ksp, guard_key))->postsolve;
+  if (ksp->postsolve) PetscCall(ksp->postsolve(ksp, b, x, context));
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPSolve_Guarded(KSP ksp)
+{
+  KSPGuard       *guard    = SellHipAttached(ksp, guard_key);
+  const Vec       solution = ksp->vec_sol;
+  SellHipSpan     span     = {.hurry = StopIterating, .context = ksp};
+  const PetscBool begun    = Begin(ksp->pc, ksp->vec_rhs, &span);
+  PetscErrorCode  error;
+
+  PetscFunctionBegin;
+  error = guard->inner.solve(ksp);
+  if (begun && !error) error = SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS);
+  SellHipSpanEnd(&span);
+  if (ksp->converged == KSPConverged_Shortage) {
+    ksp->converged = guard->converged;
+    if (!error && ksp->postsolve != KSPPostSolve_Shortage) {
+      guard->postsolve = ksp->postsolve;
+      ksp->postsolve   = KSPPostSolve_Shortage;
+    }
   }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode KSPDestroy_Chebyshev_SellHip(KSP ksp)
-{
-  PetscFunctionBegin;
-  PetscCall(PetscObjectComposeFunction((PetscObject)ksp, solve_key, NULL));
-  PetscCall(chebyshev_destroy(ksp));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode KSPCreate_Chebyshev_SellHip(KSP ksp)
-{
-  PetscFunctionBegin;
-  PetscCall(chebyshev_create(ksp));
-  chebyshev_setup   = ksp->ops->setup;
-  chebyshev_destroy = ksp->ops->destroy;
-  ksp->ops->setup   = KSPSetUp_Chebyshev_SellHip;
-  ksp->ops->destroy = KSPDestroy_Chebyshev_SellHip;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* `b` is the vector or the matrix of right-hand sides. */
-static PetscErrorCode GiveBackOnError(PC pc, const void *b, PetscErrorCode error)
-{
-  const PC_MG *mg = pc->data;
-
-  PetscFunctionBegin;
-  if (error && mg->levels) {
-    PC_MG_Levels *finest = mg->levels[mg->levels[0]->levels - 1];
-
-    if (finest->b == b) finest->b = NULL;
-    if (finest->B == b) finest->B = NULL;
+  /* KSPCHEBYSHEV borrows the place of the solution, and KSPRICHARDSON enters multigrid by a method of its own. */
+  if (error) {
+    ksp->vec_sol = solution;
+    PetscCall(SellHipPCMGGiveBack(ksp->pc, ksp->vec_rhs));
   }
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCApply_MG_SellHip(PC pc, Vec b, Vec x)
+static PetscErrorCode NoteScaling(KSP ksp)
 {
-  return GiveBackOnError(pc, b, mg_ops.apply(pc, b, x));
-}
+  PCGuard *guard = NULL;
 
-static PetscErrorCode PCApplyTranspose_MG_SellHip(PC pc, Vec b, Vec x)
-{
-  return GiveBackOnError(pc, b, mg_ops.applytranspose(pc, b, x));
-}
-
-static PetscErrorCode PCMatApply_MG_SellHip(PC pc, Mat B, Mat X)
-{
-  return GiveBackOnError(pc, B, mg_ops.matapply(pc, B, X));
-}
-
-/* PCGAMG starts as one of these. */
-static PetscErrorCode PCCreate_MG_SellHip(PC pc)
-{
   PetscFunctionBegin;
-  PetscCall(mg_create(pc));
-  mg_ops                  = *pc->ops;
-  pc->ops->apply          = PCApply_MG_SellHip;
-  pc->ops->applytranspose = PCApplyTranspose_MG_SellHip;
-  pc->ops->matapply       = PCMatApply_MG_SellHip;
+  PetscCall(SellHipAttach(ksp->pc, guard_key, sizeof(*guard), &guard));
+#if PETSC_VERSION_LT(3, 26, 0)
+  guard->is_scaled = ksp->dscale;
+#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* It enters multigrid by a method of its own, which PCMGSetType() replaces. */
-static PetscErrorCode KSPSolve_Richardson_SellHip(KSP ksp)
+static PetscErrorCode KSPSetUp_Guarded(KSP ksp)
 {
-  const PetscErrorCode error = richardson_solve(ksp);
+  KSPGuard       *guard = SellHipAttached(ksp, guard_key);
+  SellHipSpan     span  = {0};
+  const PetscBool begun = Begin(ksp->pc, ksp->vec_rhs, &span);
 
-  return ksp->pc->ops->apply == PCApply_MG_SellHip ? GiveBackOnError(ksp->pc, ksp->vec_rhs, error) : error;
-}
-
-static PetscErrorCode KSPCreate_Richardson_SellHip(KSP ksp)
-{
   PetscFunctionBegin;
-  PetscCall(richardson_create(ksp));
-  richardson_solve = ksp->ops->solve;
-  ksp->ops->solve  = KSPSolve_Richardson_SellHip;
+  Unguard(ksp, guard, solve, KSPSolve_Guarded);
+  PetscCall(End(ksp, &span, PETSC_FALSE, guard->inner.setup(ksp)));
+  Guard(ksp, guard, solve, KSPSolve_Guarded);
+  if (!begun) PetscFunctionReturn(PETSC_SUCCESS);
+  /* Should this setup or the PC's now raise a shortage, the next KSPSetUp() must not make the work vectors again. */
+  ksp->setupstage = KSP_SETUP_NEWMATRIX;
+  PetscCall(NoteScaling(ksp));
+  PetscCall(End(ksp, &span, PETSC_TRUE, PETSC_SUCCESS));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCReset_Jacobi_SellHip(PC pc)
+PetscErrorCode SellHipKSPGuard(KSP ksp)
 {
-  const Vec *diagonals = pc->data; /* the first two members of PC_Jacobi */
+  KSPGuard *guard = NULL;
 
   PetscFunctionBegin;
-  for (int i = 0; i < 2; i++) {
-    PetscInt locks = 1;
-
-    if (diagonals[i]) PetscCall(VecLockGet(diagonals[i], &locks));
-    if (!locks) PetscCall(VecLockReadPush(diagonals[i]));
-  }
-  PetscCall(jacobi_ops.reset(pc));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCCreate_Jacobi_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(jacobi_create(pc));
-  jacobi_ops     = *pc->ops;
-  pc->ops->reset = PCReset_Jacobi_SellHip;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipRegisterRecovery(void)
-{
-  PetscFunctionBegin;
-  PetscCall(KSPInitializePackage());
-  PetscCall(PetscFunctionListFind(KSPList, KSPCHEBYSHEV, &chebyshev_create));
-  PetscCall(KSPRegister(KSPCHEBYSHEV, KSPCreate_Chebyshev_SellHip));
-  PetscCall(PetscFunctionListFind(KSPList, KSPRICHARDSON, &richardson_create));
-  PetscCall(KSPRegister(KSPRICHARDSON, KSPCreate_Richardson_SellHip));
-  PetscCall(SellHipPCWrap(PCMG, PCCreate_MG_SellHip, &mg_create));
-  if (PETSC_VERSION_GE(3, 19, 0)) PetscCall(SellHipPCWrap(PCJACOBI, PCCreate_Jacobi_SellHip, &jacobi_create));
+  PetscCall(SellHipAttach(ksp, guard_key, sizeof(*guard), &guard));
+  Guard(ksp, guard, setup, KSPSetUp_Guarded);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -18,27 +18,13 @@ typedef struct {
   Block         *blocks;
 } Scatters;
 
-static const char           scatters_key[] = "SellHipScatters";
-static SellHipPCConstructor parent_constructor;
-static struct _PCOps        parent;
-
-static PetscErrorCode GetScatters(PC pc, Scatters **scatters)
-{
-  PetscContainer container = NULL;
-
-  PetscFunctionBegin;
-  *scatters = NULL;
-  PetscCall(PetscObjectQuery((PetscObject)pc, scatters_key, (PetscObject *)&container));
-  if (container) PetscCall(PetscContainerGetPointer(container, (void **)scatters));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+static const char scatters_key[] = "SellHipScatters";
 
 static PetscErrorCode DestroyScatters(PC pc)
 {
-  Scatters *scatters = NULL;
+  Scatters *scatters = SellHipAttached(pc, scatters_key);
 
   PetscFunctionBegin;
-  PetscCall(GetScatters(pc, &scatters));
   if (!scatters) PetscFunctionReturn(PETSC_SUCCESS);
   for (PetscInt i = 0; i < scatters->block_count; i++) {
     PetscCall(SellHipScatterDestroy(&scatters->blocks[i].restriction));
@@ -46,23 +32,17 @@ static PetscErrorCode DestroyScatters(PC pc)
   }
   PetscCall(SellHipScatterDestroy(&scatters->restriction));
   PetscCall(PetscFree(scatters->blocks));
-  PetscCall(PetscFree(scatters));
   PetscCall(PetscObjectCompose((PetscObject)pc, scatters_key, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode CreateScatters(PC pc, int *complete)
 {
-  const PC_ASM  *schwarz = pc->data;
-  Scatters      *scatters;
-  PetscContainer container;
+  const PC_ASM *schwarz  = pc->data;
+  Scatters     *scatters = NULL;
 
   PetscFunctionBegin;
-  PetscCall(PetscNew(&scatters));
-  PetscCall(PetscContainerCreate(PETSC_COMM_SELF, &container));
-  PetscCall(PetscContainerSetPointer(container, scatters));
-  PetscCall(PetscObjectCompose((PetscObject)pc, scatters_key, (PetscObject)container));
-  PetscCall(PetscContainerDestroy(&container));
+  PetscCall(SellHipAttach(pc, scatters_key, sizeof(*scatters), &scatters));
   PetscCall(PetscCalloc1(schwarz->n_local_true, &scatters->blocks));
   scatters->block_count = schwarz->n_local_true;
   PetscCall(SellHipScatterCreate(schwarz->restriction, &scatters->restriction));
@@ -92,7 +72,7 @@ static PetscErrorCode PCSetUp_ASM_SellHip(PC pc)
   int            on_device;
 
   PetscFunctionBegin;
-  PetscCall(parent.setup(pc));
+  PetscCall(SellHipPCParent(pc)->setup(pc));
   if (pc->setupcalled || !SellHipMatHasOurVectors(pc->pmat)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipMirrorGet(schwarz->lx, &mirror));
   on_device = mirror != NULL;
@@ -105,25 +85,19 @@ static PetscErrorCode PCSetUp_ASM_SellHip(PC pc)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode GetUsableScatters(PC pc, Scatters **scatters)
+static const Scatters *UsableScatters(PC pc)
 {
-  const PC_ASM *schwarz = pc->data;
-
-  PetscFunctionBegin;
-  PetscCall(GetScatters(pc, scatters));
-  if (schwarz->loctype != PC_COMPOSITE_ADDITIVE) *scatters = NULL;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return ((PC_ASM *)pc->data)->loctype == PC_COMPOSITE_ADDITIVE ? SellHipAttached(pc, scatters_key) : NULL;
 }
 
 static PetscErrorCode PCApply_ASM_SellHip(PC pc, Vec x, Vec y)
 {
-  const PC_ASM *schwarz  = pc->data;
-  Scatters     *scatters = NULL;
+  const PC_ASM   *schwarz  = pc->data;
+  const Scatters *scatters = UsableScatters(pc);
 
   PetscFunctionBegin;
-  PetscCall(GetUsableScatters(pc, &scatters));
   if (!scatters) {
-    PetscCall(parent.apply(pc, x, y));
+    PetscCall(SellHipPCParent(pc)->apply(pc, x, y));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(SellHipScatterReplace(scatters->restriction, x, schwarz->lx,
@@ -146,22 +120,21 @@ static PetscErrorCode PCApply_ASM_SellHip(PC pc, Vec x, Vec y)
 
 static PetscErrorCode PCView_ASM_SellHip(PC pc, PetscViewer viewer)
 {
-  const PC_ASM  *schwarz  = pc->data;
-  Scatters      *scatters = NULL;
-  SellHipMirror *mirror   = NULL;
-  PetscBool      is_ascii;
+  const PC_ASM   *schwarz  = pc->data;
+  const Scatters *scatters = UsableScatters(pc);
+  SellHipMirror  *mirror   = NULL;
+  PetscBool       is_ascii;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
   if (schwarz->lx) PetscCall(SellHipMirrorGet(schwarz->lx, &mirror));
-  PetscCall(GetUsableScatters(pc, &scatters));
   if (is_ascii && mirror)
     PetscCall(PetscViewerASCIIPrintf(viewer, "  sellhip: scatters %s\n",
                                      scatters
                                          ? "run on the device"
                                          : "copy whole vectors to the host; the device takes only the additive local "
                                            "type, with general index sets that repeat no entry"));
-  PetscCall(parent.view(pc, viewer));
+  PetscCall(SellHipPCParent(pc)->view(pc, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -169,7 +142,7 @@ static PetscErrorCode PCReset_ASM_SellHip(PC pc)
 {
   PetscFunctionBegin;
   PetscCall(DestroyScatters(pc));
-  PetscCall(parent.reset(pc));
+  PetscCall(SellHipPCParent(pc)->reset(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -177,24 +150,15 @@ static PetscErrorCode PCDestroy_ASM_SellHip(PC pc)
 {
   PetscFunctionBegin;
   PetscCall(DestroyScatters(pc));
-  PetscCall(parent.destroy(pc));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCCreate_ASM_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(parent_constructor(pc));
-  parent           = *pc->ops;
-  pc->ops->setup   = PCSetUp_ASM_SellHip;
-  pc->ops->apply   = PCApply_ASM_SellHip;
-  pc->ops->view    = PCView_ASM_SellHip;
-  pc->ops->reset   = PCReset_ASM_SellHip;
-  pc->ops->destroy = PCDestroy_ASM_SellHip;
+  PetscCall(SellHipPCParent(pc)->destroy(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PCRegisterASM_SellHip(void)
 {
-  return SellHipPCWrap(PCASM, PCCreate_ASM_SellHip, &parent_constructor);
+  return SellHipPCWrap(PCASM, &(struct _PCOps){.setup   = PCSetUp_ASM_SellHip,
+                                               .apply   = PCApply_ASM_SellHip,
+                                               .view    = PCView_ASM_SellHip,
+                                               .reset   = PCReset_ASM_SellHip,
+                                               .destroy = PCDestroy_ASM_SellHip});
 }

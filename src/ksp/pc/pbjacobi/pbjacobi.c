@@ -6,36 +6,23 @@
 #include "sys/log.h"
 #include "vec/impls/hip/access.h"
 
-/* pc->data is PETSc's, so this is composed with the PC. */
+/* Attached to a PC that is set up for the device. */
 typedef struct {
   PetscInt     rows, block_size;
   PetscScalar *inverses; /* on the device */
+  PetscErrorCode (*host_apply)(PC, Vec, Vec), (*host_apply_transpose)(PC, Vec, Vec);
 } DeviceBlocks;
 
-static const char           blocks_key[] = "SellHipDeviceBlocks";
-static SellHipPCConstructor petsc_create;
-static struct _PCOps        petsc_ops;
-
-/* NULL unless the PC is set up for the device. */
-static PetscErrorCode GetBlocks(PC pc, DeviceBlocks **blocks)
-{
-  PetscContainer container;
-
-  PetscFunctionBegin;
-  *blocks = NULL;
-  PetscCall(PetscObjectQuery((PetscObject)pc, blocks_key, (PetscObject *)&container));
-  if (container) PetscCall(PetscContainerGetPointer(container, (void **)blocks));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+static const char blocks_key[] = "SellHipDeviceBlocks";
 
 static PetscErrorCode Apply(PC pc, bool transposed, Vec x, Vec y)
 {
   const SellHipBlockKernels *kernels = SellHipDeviceCurrent()->backend->blocks;
   SellHipVecView             views[] = {{.vector = x, .access = SELLHIP_READ}, {.vector = y, .access = SELLHIP_WRITE}};
-  DeviceBlocks              *blocks;
+  DeviceBlocks              *blocks  = SellHipAttached(pc, blocks_key);
 
   PetscFunctionBegin;
-  PetscCall(GetBlocks(pc, &blocks));
+  SellHipCall(SellHipUnspill((void **)&blocks->inverses));
   PetscCall(SellHipVecsOpen(2, views));
   PetscCall(SellHipVecsClose(2, views,
                              kernels->multiply(blocks->rows, blocks->block_size, blocks->inverses, transposed,
@@ -57,24 +44,22 @@ static PetscErrorCode PCApplyTranspose_PBJacobi_SellHip(PC pc, Vec x, Vec y)
 
 static PetscErrorCode DropBlocks(PC pc)
 {
-  DeviceBlocks *blocks;
+  const DeviceBlocks *blocks = SellHipAttached(pc, blocks_key);
 
   PetscFunctionBegin;
-  PetscCall(GetBlocks(pc, &blocks));
   if (!blocks) PetscFunctionReturn(PETSC_SUCCESS);
   SellHipRelease(blocks->inverses);
-  PetscCall(PetscFree(blocks));
+  pc->ops->apply          = blocks->host_apply;
+  pc->ops->applytranspose = blocks->host_apply_transpose;
   PetscCall(PetscObjectCompose((PetscObject)pc, blocks_key, NULL));
-  pc->ops->apply          = petsc_ops.apply;
-  pc->ops->applytranspose = petsc_ops.applytranspose;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode UploadBlocks(PC pc)
 {
   const PetscScalar *inverses;
-  DeviceBlocks       uploaded, *blocks;
-  PetscContainer     container;
+  DeviceBlocks       uploaded = {.host_apply = pc->ops->apply, .host_apply_transpose = pc->ops->applytranspose};
+  DeviceBlocks      *blocks   = NULL;
   SellHipStatus      status;
   size_t             bytes;
 
@@ -88,12 +73,8 @@ static PetscErrorCode UploadBlocks(PC pc)
   if (status) SellHipRelease(uploaded.inverses);
   SellHipCall(status);
 
-  PetscCall(PetscNew(&blocks));
-  *blocks = uploaded;
-  PetscCall(PetscContainerCreate(PETSC_COMM_SELF, &container));
-  PetscCall(PetscContainerSetPointer(container, blocks));
-  PetscCall(PetscObjectCompose((PetscObject)pc, blocks_key, (PetscObject)container));
-  PetscCall(PetscContainerDestroy(&container));
+  PetscCall(SellHipAttach(pc, blocks_key, sizeof(*blocks), &blocks));
+  *blocks                 = uploaded;
   pc->ops->apply          = PCApply_PBJacobi_SellHip;
   pc->ops->applytranspose = PCApplyTranspose_PBJacobi_SellHip;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -105,7 +86,7 @@ static PetscErrorCode PCSetUp_PBJacobi_SellHip(PC pc)
 
   PetscFunctionBegin;
   PetscCall(DropBlocks(pc));
-  PetscCall(petsc_ops.setup(pc));
+  PetscCall(SellHipPCParent(pc)->setup(pc));
   PetscCall(MatIsSellHip(pc->pmat, &ours));
   if (!ours || MatSellHipIsBoundToCpu(pc->pmat)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipUseDevice());
@@ -115,12 +96,11 @@ static PetscErrorCode PCSetUp_PBJacobi_SellHip(PC pc)
 
 static PetscErrorCode PCView_PBJacobi_SellHip(PC pc, PetscViewer viewer)
 {
-  DeviceBlocks *blocks;
-  PetscBool     ascii;
+  const DeviceBlocks *blocks = SellHipAttached(pc, blocks_key);
+  PetscBool           ascii;
 
   PetscFunctionBegin;
-  PetscCall(petsc_ops.view(pc, viewer));
-  PetscCall(GetBlocks(pc, &blocks));
+  PetscCall(SellHipPCParent(pc)->view(pc, viewer));
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
   if (blocks && ascii)
     PetscCall(PetscViewerASCIIPrintf(viewer, "  applied on the %s device by sellhip\n", SellHipDeviceCurrent()->name));
@@ -131,7 +111,7 @@ static PetscErrorCode PCReset_PBJacobi_SellHip(PC pc)
 {
   PetscFunctionBegin;
   PetscCall(DropBlocks(pc));
-  if (petsc_ops.reset) PetscCall(petsc_ops.reset(pc));
+  if (SellHipPCParent(pc)->reset) PetscCall(SellHipPCParent(pc)->reset(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -139,23 +119,14 @@ static PetscErrorCode PCDestroy_PBJacobi_SellHip(PC pc)
 {
   PetscFunctionBegin;
   PetscCall(DropBlocks(pc));
-  PetscCall(petsc_ops.destroy(pc));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCCreate_PBJacobi_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(petsc_create(pc));
-  petsc_ops        = *pc->ops;
-  pc->ops->setup   = PCSetUp_PBJacobi_SellHip;
-  pc->ops->view    = PCView_PBJacobi_SellHip;
-  pc->ops->reset   = PCReset_PBJacobi_SellHip;
-  pc->ops->destroy = PCDestroy_PBJacobi_SellHip;
+  PetscCall(SellHipPCParent(pc)->destroy(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PCRegisterPBJacobi_SellHip(void)
 {
-  return SellHipPCWrap(PCPBJACOBI, PCCreate_PBJacobi_SellHip, &petsc_create);
+  return SellHipPCWrap(PCPBJACOBI, &(struct _PCOps){.setup   = PCSetUp_PBJacobi_SellHip,
+                                                    .view    = PCView_PBJacobi_SellHip,
+                                                    .reset   = PCReset_PBJacobi_SellHip,
+                                                    .destroy = PCDestroy_PBJacobi_SellHip});
 }

@@ -1,6 +1,7 @@
 #include "vec/impls/hip/access.h"
 
 #include "sys/log.h"
+#include "sys/shortage.h"
 #include "vec/impls/hip/mirror.h"
 
 static size_t LocalBytes(Vec vector)
@@ -145,12 +146,19 @@ static PetscErrorCode CloseView(SellHipVecView *view, SellHipStatus *status)
 
 PetscErrorCode SellHipVecsOpen(PetscInt count, SellHipVecView views[])
 {
-  SellHipStatus status = SELLHIP_OK;
-  PetscInt      opened = 0;
+  SellHipSpan    span   = {.ranks = 1};
+  SellHipStatus  status = SELLHIP_OK;
+  PetscErrorCode error  = PETSC_SUCCESS;
+  PetscInt       opened = 0;
 
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
-  while (opened < count && !status) PetscCall(OpenView(&views[opened++], &status));
+  for (PetscInt i = 0; i < count; i++)
+    if (views[i].vector) span.ranks = PetscMax(span.ranks, views[i].vector->map->size);
+  if (span.ranks > 1) SellHipSpanBegin(&span);
+  while (opened < count && !status && !error) error = OpenView(&views[opened++], &status);
+  SellHipSpanEnd(&span);
+  PetscCall(error);
   if (status) PetscCall(SellHipVecsClose(opened, views, status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -28,7 +28,7 @@ typedef struct {
   struct SellHipMirror *mirror;
 } SellHipVecView;
 
-/* Opens the device and all of the views, or else none of them. */
+/* Opens the device and all of the views, or else none of them. For parallel vectors this is a span of sys/shortage.h. */
 PETSC_INTERN PetscErrorCode SellHipVecsOpen(PetscInt count, SellHipVecView views[]);
 /* Closes the views, and then raises `outcome`, the status of the work done on them. A failure writes nothing back. */
 PETSC_INTERN PetscErrorCode SellHipVecsClose(PetscInt count, SellHipVecView views[], SellHipStatus outcome);

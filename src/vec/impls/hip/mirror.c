@@ -139,6 +139,7 @@ PetscErrorCode SellHipMirrorReplaceHost(SellHipMirror *mirror, const PetscScalar
 SellHipStatus SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access)
 {
   if (!mirror->device) SellHipTry(SellHipAllocate(Bytes(mirror), (void **)&mirror->device));
+  SellHipTry(SellHipUnspill((void **)&mirror->device));
   if (mirror->device_is_current || !(access & SELLHIP_READ)) return SELLHIP_OK;
   if (mirror->host_is_current) SellHipTry(SellHipUpload(mirror->device, HostArrayForTransfer(mirror), Bytes(mirror)));
   else {

@@ -1,5 +1,7 @@
-/* The methods that give a scalar, each of which waits for one kernel. They make the same MPI calls as the parent's,
-   since another rank may be using those. */
+/* The methods that give a scalar, each of which waits for one kernel. Dot products and norms also tell all ranks of a
+   shortage of device memory, in the same message, so every rank must come through here for those, wherever its entries
+   are. The others make the same MPI calls as the parent's, since another rank may be using those. */
+#include "sys/shortage.h"
 #include "vec/impls/hip/vecsellhipimpl.h"
 
 static PetscErrorCode JoinRanks(Vec x, void *values, PetscInt count, MPI_Datatype type, MPI_Op operation)
@@ -9,6 +11,34 @@ static PetscErrorCode JoinRanks(Vec x, void *values, PetscInt count, MPI_Datatyp
     PetscCallMPI(
         MPIU_Allreduce(MPI_IN_PLACE, values, (PetscMPIInt)count, type, operation, PetscObjectComm((PetscObject)x)));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* For MPIU_SUM or MPIU_MAX of `count` real numbers. */
+static PetscErrorCode JoinRanksAndShortages(Vec x, void *values, PetscInt count, MPI_Op operation)
+{
+  const PetscMPIInt ranks = x->map->size;
+  PetscReal         few[256], *message = few;
+  PetscBool         is_short;
+
+  PetscFunctionBegin;
+  if (ranks == 1) {
+    if (SellHipIsInSpan() && SellHipHasShortage(ranks)) PetscCall(SellHipRaiseShortage(ranks));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  if (count >= (PetscInt)PETSC_STATIC_ARRAY_LENGTH(few)) PetscCall(PetscMalloc1(count + 1, &message));
+  memcpy(message, values, (size_t)count * sizeof(*message));
+  message[count] = SellHipHasShortage(ranks);
+  PetscCall(JoinRanks(x, message, count + 1, MPIU_REAL, operation));
+  memcpy(values, message, (size_t)count * sizeof(*message));
+  is_short = (PetscBool)(message[count] != 0);
+  if (message != few) PetscCall(PetscFree(message));
+  if (is_short) PetscCall(SellHipRaiseShortage(ranks));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode JoinDots(Vec x, PetscInt count, PetscScalar dots[])
+{
+  return JoinRanksAndShortages(x, dots, PetscDefined(USE_COMPLEX) ? 2 * count : count, MPIU_SUM);
 }
 
 static PetscErrorCode LocalSum(SellHipSummand summand, Vec x, Vec y, PetscScalar *sum)
@@ -64,27 +94,9 @@ static PetscErrorCode LocalDots(SellHipSummand summand, Vec x, PetscInt count, c
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Dots(SellHipSummand summand, Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
-{
-  PetscFunctionBegin;
-  PetscCall(LocalDots(summand, x, count, y, dots));
-  PetscCall(JoinRanks(x, dots, count, MPIU_SCALAR, MPIU_SUM));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode VecDot_SellHip(Vec x, Vec y, PetscScalar *dot)
-{
-  return Dots(SELLHIP_SUM_CONJUGATE_PRODUCTS, x, 1, &y, dot);
-}
-
 static PetscErrorCode VecDotLocal_SellHip(Vec x, Vec y, PetscScalar *dot)
 {
   return LocalDots(SELLHIP_SUM_CONJUGATE_PRODUCTS, x, 1, &y, dot);
-}
-
-static PetscErrorCode VecTDot_SellHip(Vec x, Vec y, PetscScalar *dot)
-{
-  return Dots(SELLHIP_SUM_PRODUCTS, x, 1, &y, dot);
 }
 
 static PetscErrorCode VecTDotLocal_SellHip(Vec x, Vec y, PetscScalar *dot)
@@ -92,19 +104,9 @@ static PetscErrorCode VecTDotLocal_SellHip(Vec x, Vec y, PetscScalar *dot)
   return LocalDots(SELLHIP_SUM_PRODUCTS, x, 1, &y, dot);
 }
 
-static PetscErrorCode VecMDot_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
-{
-  return Dots(SELLHIP_SUM_CONJUGATE_PRODUCTS, x, count, y, dots);
-}
-
 static PetscErrorCode VecMDotLocal_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
 {
   return LocalDots(SELLHIP_SUM_CONJUGATE_PRODUCTS, x, count, y, dots);
-}
-
-static PetscErrorCode VecMTDot_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
-{
-  return Dots(SELLHIP_SUM_PRODUCTS, x, count, y, dots);
 }
 
 static PetscErrorCode VecMTDotLocal_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
@@ -112,52 +114,99 @@ static PetscErrorCode VecMTDotLocal_SellHip(Vec x, PetscInt count, const Vec y[]
   return LocalDots(SELLHIP_SUM_PRODUCTS, x, count, y, dots);
 }
 
+static PetscErrorCode VecDot_SellHip(Vec x, Vec y, PetscScalar *dot)
+{
+  const PetscErrorCode error = x->ops->dot_local(x, y, dot);
+
+  return error ? error : JoinDots(x, 1, dot);
+}
+
+static PetscErrorCode VecTDot_SellHip(Vec x, Vec y, PetscScalar *dot)
+{
+  const PetscErrorCode error = x->ops->tdot_local(x, y, dot);
+
+  return error ? error : JoinDots(x, 1, dot);
+}
+
+static PetscErrorCode VecMDot_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
+{
+  const PetscErrorCode error = x->ops->mdot_local(x, count, y, dots);
+
+  return error ? error : JoinDots(x, count, dots);
+}
+
+static PetscErrorCode VecMTDot_SellHip(Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
+{
+  const PetscErrorCode error = x->ops->mtdot_local(x, count, y, dots);
+
+  return error ? error : JoinDots(x, count, dots);
+}
+
 static PetscErrorCode VecDotNorm2_SellHip(Vec s, Vec t, PetscScalar *dot, PetscScalar *square)
 {
   PetscScalar sums[2] = {0, 0};
 
   PetscFunctionBegin;
-  PetscCall(LocalDots(SELLHIP_SUM_CONJUGATE_PRODUCTS, t, 2, (const Vec[]){s, t}, sums));
+  PetscCall(s->ops->mdot_local(t, 2, (const Vec[]){s, t}, sums));
   sums[0] = PetscConj(sums[0]);
-  PetscCall(JoinRanks(s, sums, 2, MPIU_SCALAR, MPIU_SUM));
+  PetscCall(JoinDots(s, 2, sums));
   *dot    = sums[0];
   *square = sums[1];
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Norm(Vec x, NormType type, PetscBool over_ranks, PetscReal norms[])
+/* Where a norm of this type has the Euclidean one, or -1. */
+static int PlaceOfEuclidean(NormType type)
 {
-  const PetscBool euclidean = (PetscBool)(type != NORM_1 && type != NORM_INFINITY);
-  PetscInt        count     = 0;
-  PetscScalar     sum       = 0;
-  SellHipLargest  largest   = {0};
+  return type == NORM_1 || type == NORM_INFINITY ? -1 : type == NORM_1_AND_2;
+}
+
+/* The Euclidean one is left squared. */
+static PetscErrorCode LocalNorms(Vec x, NormType type, PetscReal norms[])
+{
+  const int      euclidean = PlaceOfEuclidean(type);
+  PetscScalar    sum       = 0;
+  SellHipLargest largest   = {0};
 
   PetscFunctionBegin;
   if (type == NORM_INFINITY) {
     PetscCall(LocalLargest(SELLHIP_KEY_MAGNITUDE, x, NULL, &largest));
-    norms[count++] = largest.key;
+    norms[0] = largest.key;
   }
   if (type == NORM_1 || type == NORM_1_AND_2) {
     PetscCall(LocalSum(SELLHIP_SUM_MAGNITUDES, x, NULL, &sum));
-    norms[count++] = PetscRealPart(sum);
+    norms[0] = PetscRealPart(sum);
   }
-  if (euclidean) {
+  if (euclidean >= 0) {
     PetscCall(LocalSum(SELLHIP_SUM_SQUARES, x, NULL, &sum));
-    norms[count++] = PetscRealPart(sum);
+    norms[euclidean] = PetscRealPart(sum);
   }
-  if (over_ranks) PetscCall(JoinRanks(x, norms, count, MPIU_REAL, type == NORM_INFINITY ? MPIU_MAX : MPIU_SUM));
-  if (euclidean) norms[count - 1] = PetscSqrtReal(norms[count - 1]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode VecNormLocal_SellHip(Vec x, NormType type, PetscReal norms[])
+{
+  const int euclidean = PlaceOfEuclidean(type);
+
+  PetscFunctionBegin;
+  PetscCall(LocalNorms(x, type, norms));
+  if (euclidean >= 0) norms[euclidean] = PetscSqrtReal(norms[euclidean]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode VecNorm_SellHip(Vec x, NormType type, PetscReal norms[])
 {
-  return Norm(x, type, PETSC_TRUE, norms);
-}
+  const int euclidean = PlaceOfEuclidean(type);
 
-static PetscErrorCode VecNormLocal_SellHip(Vec x, NormType type, PetscReal norms[])
-{
-  return Norm(x, type, PETSC_FALSE, norms);
+  PetscFunctionBegin;
+  if (x->ops->norm_local == VecNormLocal_SellHip) PetscCall(LocalNorms(x, type, norms));
+  else {
+    PetscUseTypeMethod(x, norm_local, type, norms);
+    if (euclidean >= 0) norms[euclidean] *= norms[euclidean];
+  }
+  PetscCall(JoinRanksAndShortages(x, norms, type == NORM_1_AND_2 ? 2 : 1, type == NORM_INFINITY ? MPIU_MAX : MPIU_SUM));
+  if (euclidean >= 0) norms[euclidean] = PetscSqrtReal(norms[euclidean]);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* VecSum() adds up the ranks. */
@@ -207,16 +256,18 @@ static PetscErrorCode VecMaxPointwiseDivide_SellHip(Vec x, Vec y, PetscReal *val
 
 void VecInstallReductions_SellHip(Vec v, PetscBool on_device)
 {
-  VecChooseMethod(v, on_device, dot, VecDot_SellHip);
+  const PetscBool joins_ranks = (PetscBool)(on_device || v->map->size > 1);
+
+  VecChooseMethod(v, joins_ranks, dot, VecDot_SellHip);
   VecChooseMethod(v, on_device, dot_local, VecDotLocal_SellHip);
-  VecChooseMethod(v, on_device, tdot, VecTDot_SellHip);
+  VecChooseMethod(v, joins_ranks, tdot, VecTDot_SellHip);
   VecChooseMethod(v, on_device, tdot_local, VecTDotLocal_SellHip);
-  VecChooseMethod(v, on_device, mdot, VecMDot_SellHip);
+  VecChooseMethod(v, joins_ranks, mdot, VecMDot_SellHip);
   VecChooseMethod(v, on_device, mdot_local, VecMDotLocal_SellHip);
-  VecChooseMethod(v, on_device, mtdot, VecMTDot_SellHip);
+  VecChooseMethod(v, joins_ranks, mtdot, VecMTDot_SellHip);
   VecChooseMethod(v, on_device, mtdot_local, VecMTDotLocal_SellHip);
-  VecChooseMethod(v, on_device, dotnorm2, VecDotNorm2_SellHip);
-  VecChooseMethod(v, on_device, norm, VecNorm_SellHip);
+  VecChooseMethod(v, joins_ranks, dotnorm2, VecDotNorm2_SellHip);
+  VecChooseMethod(v, joins_ranks, norm, VecNorm_SellHip);
   VecChooseMethod(v, on_device, norm_local, VecNormLocal_SellHip);
   VecChooseMethod(v, on_device, sum, VecSum_SellHip);
   VecChooseMethod(v, on_device, max, VecMax_SellHip);

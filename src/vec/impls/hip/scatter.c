@@ -148,6 +148,13 @@ PetscErrorCode SellHipScatterDestroy(SellHipScatter *scatter)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static SellHipStatus Unspill(SellHipScatter scatter)
+{
+  SellHipTry(SellHipUnspill((void **)&scatter->roots.entries));
+  SellHipTry(SellHipUnspill((void **)&scatter->leaves.entries));
+  return SellHipUnspill((void **)&scatter->device_halo);
+}
+
 static const PetscInt *HaloEntries(const Side *side)
 {
   return side->halo_count ? side->entries + side->own_count : NULL;
@@ -190,12 +197,12 @@ static PetscErrorCode Scatter(SellHipScatter scatter, Vec x, Vec y, PetscBool ad
   const PetscBool overwrites = (PetscBool)(!adds && to->own_count == y->map->n);
   SellHipVecView  views[]    = {{.vector = x, .access = SELLHIP_READ},
                                 {.vector = y, .access = overwrites ? SELLHIP_WRITE : SELLHIP_READ_WRITE}};
-  SellHipStatus   status     = SELLHIP_OK;
+  SellHipStatus   status     = Unspill(scatter);
 
   PetscFunctionBegin;
   if (!adds) PetscCall(VecSet(y, 0));
   PetscCall(SellHipVecsOpen(2, views));
-  if (exchanges) status = DownloadHalo(scatter, from, views[0].array);
+  if (exchanges && !status) status = DownloadHalo(scatter, from, views[0].array);
   /* This runs while the halos travel. */
   if (!status)
     status =

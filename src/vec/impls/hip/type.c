@@ -138,10 +138,10 @@ static void InstallOps(Vec v)
   v->ops->duplicate         = VecDuplicate_SellHip;
   v->ops->duplicatevecs     = VecDuplicateVecs_SellHip;
   v->ops->createlocalvector = VecCreateLocalVector_SellHip;
+  VecInstallReductions_SellHip(v, (PetscBool)!SellHipDeviceIsHost());
   if (SellHipDeviceIsHost()) return;
   VecInstallArrayOps_SellHip(v);
   VecInstallArithmetic_SellHip(v, PETSC_TRUE);
-  VecInstallReductions_SellHip(v, PETSC_TRUE);
 }
 
 /* Most vectors of a solver never visit the host, so the parent is shown a layout with no entries to allocate. */

@@ -52,6 +52,7 @@ static SellHipStatus RefreshDevice(Mat_DenseTiled *t, SellHipAccess access)
     t->device_leading = DeviceLeading(t->rows);
     SellHipTry(SellHipAllocateArray((size_t)t->device_leading * t->columns, &t->device));
   }
+  SellHipTry(SellHipUnspill((void **)&t->device));
   if (t->device_is_current || access == SELLHIP_WRITE) return SELLHIP_OK;
   SellHipTry(Upload((SellHipBlockCopy){t->device, t->host, t->device_leading, t->host_leading, t->rows, t->columns}));
   t->device_is_current = (PetscBool)!HostMayChangeUnseen(t);

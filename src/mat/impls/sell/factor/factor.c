@@ -3,6 +3,7 @@
 
 #include "mat/impls/sell/sellimpl.h"
 #include "sys/log.h"
+#include "sys/shortage.h"
 
 static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info);
 
@@ -163,9 +164,10 @@ static PetscErrorCode PlanForDevice(Mat F, Mat A)
   error = SellHipFactorPlanCreate(&matrix, factor->rows, factor->columns, IsSymmetric(F), &plan, &feasible);
   if (!error && feasible) status = FactorKernels()->create(&plan, &factor->device);
   else factor->host_reason = "a diagonal entry is not stored, or the factor needs 64-bit indices";
-  factor->pattern = PatternFingerprint(&matrix);
-  factor->entries = plan.pattern.entries;
-  factor->levels  = plan.levels;
+  factor->pattern        = PatternFingerprint(&matrix);
+  factor->entries        = plan.pattern.entries;
+  factor->levels         = plan.levels;
+  factor->past_shortages = SellHipPastShortages();
   PetscCall(SellHipFactorPlanDestroy(&plan));
   PetscCall(error);
   SellHipCall(status);

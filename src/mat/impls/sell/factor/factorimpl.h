@@ -16,6 +16,7 @@ typedef struct {
   uint64_t           pattern; /* the fingerprint of the one that was planned for */
   PetscInt           entries, levels;
   SellHipPivotReport pivots;
+  int                past_shortages; /* when it was last known to lie wholly on the device */
 } Mat_SellHipFactor;
 
 PETSC_INTERN PetscErrorCode MatSolverTypeRegister_SellHip(void);

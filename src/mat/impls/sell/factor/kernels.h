@@ -53,6 +53,8 @@ typedef struct SellHipFactorKernels {
   /* The vectors are on the device, and distinct. */
   SellHipStatus (*solve)(SellHipFactor *factor, SellHipSolveKind kind, const SellHipScalar *b, SellHipScalar *x);
   SellHipStatus (*get_pivots)(const SellHipFactor *factor, SellHipScalar *pivots);
+  /* Passes each of the factor's arrays to `move`, which may put it elsewhere. */
+  SellHipStatus (*relocate)(SellHipFactor *factor, SellHipStatus (*move)(void **memory));
 } SellHipFactorKernels;
 
 #if defined(__cplusplus)

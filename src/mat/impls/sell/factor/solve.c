@@ -2,19 +2,23 @@
 #include "mat/impls/sell/factor/factorimpl.h"
 
 #include "sys/log.h"
+#include "sys/shortage.h"
 #include "vec/impls/hip/access.h"
 
 static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
 {
-  const Mat_SellHipFactor *factor  = F->spptr;
-  const PetscBool          half    = (PetscBool)(kind == SELLHIP_SOLVE_FORWARD || kind == SELLHIP_SOLVE_BACKWARD);
-  SellHipVecView           views[] = {{.vector = b, .access = SELLHIP_READ}, {.vector = x, .access = SELLHIP_WRITE}};
+  Mat_SellHipFactor *factor  = F->spptr;
+  const PetscBool    half    = (PetscBool)(kind == SELLHIP_SOLVE_FORWARD || kind == SELLHIP_SOLVE_BACKWARD);
+  SellHipVecView     views[] = {{.vector = b, .access = SELLHIP_READ}, {.vector = x, .access = SELLHIP_WRITE}};
 
   PetscFunctionBegin;
   PetscCheck(F->assembled, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
              "The numeric factorization has not been done, or has failed; repeat it, or PCReset() its preconditioner");
   PetscCheck(!half || (factor->pivots.positive == F->rmap->n && !factor->pivots.complex_valued), PETSC_COMM_SELF,
              PETSC_ERR_SUP, "Half of a solve needs real, positive pivots; try -pc_factor_shift_type positive_definite");
+  if (factor->past_shortages != SellHipPastShortages())
+    SellHipCall(FactorKernels()->relocate(factor->device, SellHipUnspill));
+  factor->past_shortages = SellHipPastShortages();
   PetscCall(SellHipVecsOpen(2, views));
   PetscCall(SellHipVecsClose(2, views, FactorKernels()->solve(factor->device, kind, views[0].array, views[1].array)));
   PetscCall(SellHipLogFlops(half ? factor->entries : 2.0 * factor->entries - F->rmap->n));

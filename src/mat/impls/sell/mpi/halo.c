@@ -1,6 +1,7 @@
 #include "mat/impls/sell/mpi/halo.h"
 
 #include "mat/impls/aij/csr/kernels.h"
+#include "sys/shortage.h"
 
 #include <petscsf.h>
 
@@ -15,6 +16,7 @@ struct _n_SellHipHalo {
   PetscInt *ghost_column; /* on the host */
   PetscInt *shared_index; /* on the device: the local entries that are ghosts elsewhere */
   Buffer    shared, ghosts;
+  PetscBool has_multiplied[2]; /* since the latest update, plain and transposed */
 };
 
 static const SellHipRuntime *Runtime(void)
@@ -32,6 +34,13 @@ static SellHipStatus BufferAllocate(Buffer *buffer)
   SellHipTry(SellHipAllocateArray(buffer->count, &buffer->device));
   if (!SellHipDeviceIsHost() && buffer->count) return Runtime()->allocate_pinned(Bytes(buffer), (void **)&buffer->host);
   buffer->host = buffer->device;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus BufferUnspill(Buffer *buffer)
+{
+  SellHipTry(SellHipUnspill((void **)&buffer->device));
+  if (SellHipDeviceIsHost()) buffer->host = buffer->device;
   return SELLHIP_OK;
 }
 
@@ -90,21 +99,10 @@ static PetscErrorCode AllocateOnDevice(SellHipHalo halo, const PetscInt shared_i
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode OnAllRanks(MPI_Comm comm, PetscBool here, PetscBool *everywhere)
-{
-  int holds = here;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &holds, 1, MPI_INT, MPI_LAND, comm));
-  *everywhere = (PetscBool)holds;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode HaloCreate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],
                                  SellHipHalo *halo)
 {
   PetscInt      *shared_index = NULL;
-  PetscBool      succeeded    = PETSC_FALSE;
   PetscErrorCode error;
 
   PetscFunctionBegin;
@@ -115,10 +113,9 @@ static PetscErrorCode HaloCreate(PetscLayout columns, PetscInt ghost_count, cons
   PetscCall(Connect(*halo, columns, &shared_index));
   error = AllocateOnDevice(*halo, shared_index);
   PetscCall(PetscFree(shared_index));
-  PetscCall(OnAllRanks(columns->comm, (PetscBool)!error, &succeeded));
-  if (!succeeded) PetscCall(SellHipHaloDestroy(halo));
+  error = SellHipShareFailure(columns->comm, error);
+  if (error) PetscCall(SellHipHaloDestroy(halo));
   PetscCall(error);
-  PetscCheck(succeeded, PETSC_COMM_SELF, PETSC_ERR_GPU, "Another rank's device failed: its error names the cause");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -126,13 +123,17 @@ PetscErrorCode SellHipHaloUpdate(PetscLayout columns, PetscInt ghost_count, cons
                                  SellHipHalo *halo)
 {
   PetscBool same = (PetscBool)(*halo && (*halo)->ghosts.count == ghost_count);
+  int       differs;
 
   PetscFunctionBegin;
   if (same && ghost_count) PetscCall(PetscArraycmp((*halo)->ghost_column, ghost_column, ghost_count, &same));
-  PetscCall(OnAllRanks(columns->comm, same, &same));
-  if (same) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(SellHipHaloDestroy(halo));
-  PetscCall(HaloCreate(columns, ghost_count, ghost_column, halo));
+  differs = !same;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, columns->comm));
+  if (differs) {
+    PetscCall(SellHipHaloDestroy(halo));
+    PetscCall(HaloCreate(columns, ghost_count, ghost_column, halo));
+  }
+  (*halo)->has_multiplied[0] = (*halo)->has_multiplied[1] = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -147,6 +148,23 @@ PetscErrorCode SellHipHaloDestroy(SellHipHalo *halo)
   PetscCall(PetscFree((*halo)->ghost_column));
   PetscCall(PetscFree(*halo));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipHaloFinishProduct(SellHipHalo halo, PetscBool transposed, PetscErrorCode error)
+{
+  PetscFunctionBegin;
+  if (halo && !halo->has_multiplied[transposed]) {
+    halo->has_multiplied[transposed] = PETSC_TRUE;
+    PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)halo->sf), error));
+  } else PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+SellHipStatus SellHipHaloUnspill(SellHipHalo halo)
+{
+  SellHipTry(BufferUnspill(&halo->shared));
+  SellHipTry(BufferUnspill(&halo->ghosts));
+  return SellHipUnspill((void **)&halo->shared_index);
 }
 
 PetscScalar *SellHipHaloGhosts(SellHipHalo halo)
@@ -207,6 +225,7 @@ PetscErrorCode SellHipHaloFetchBegin(SellHipHalo halo, const PetscScalar *x, Sel
   const struct SellHipCsrKernels *kernels = SellHipDeviceCurrent()->backend->csr;
 
   PetscFunctionBegin;
+  if (!*status) *status = SellHipHaloUnspill(halo);
   if (!*status) *status = kernels->gather(halo->shared.count, halo->shared_index, x, halo->shared.device);
   if (!*status) *status = StartLeaving(&halo->shared);
   if (SellHipDeviceIsHost()) PetscCall(SendShared(halo, status));
@@ -225,6 +244,7 @@ PetscErrorCode SellHipHaloFetchEnd(SellHipHalo halo, SellHipStatus *status)
 PetscErrorCode SellHipHaloReturnBegin(SellHipHalo halo, SellHipStatus *status)
 {
   PetscFunctionBegin;
+  if (!*status) *status = SellHipHaloUnspill(halo);
   if (!*status) *status = StartLeaving(&halo->ghosts);
   if (SellHipDeviceIsHost()) PetscCall(SendGhosts(halo, status));
   PetscFunctionReturn(PETSC_SUCCESS);

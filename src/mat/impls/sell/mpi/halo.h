@@ -11,6 +11,11 @@
 PETSC_INTERN PetscErrorCode SellHipHaloUpdate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],
                                               SellHipHalo *halo);
 PETSC_INTERN PetscErrorCode SellHipHaloDestroy(SellHipHalo *halo);
+/* Collective. Raises `error`, a product's outcome. The first product after an update builds the mirrors, so there the
+   ranks also share their failures and shortages. The halo is NULL if the update failed. */
+PETSC_INTERN PetscErrorCode SellHipHaloFinishProduct(SellHipHalo halo, PetscBool transposed, PetscErrorCode error);
+/* The exchanges below do this themselves. */
+PETSC_INTERN SellHipStatus SellHipHaloUnspill(SellHipHalo halo);
 /* On the device. */
 PETSC_INTERN PetscScalar *SellHipHaloGhosts(SellHipHalo halo);
 

@@ -46,12 +46,14 @@ static void Arrive(const Rows *rows, SellHipStatus *status)
 PetscErrorCode SellHipMultiplyBlockInParallel(SellHipHalo halo, const SellHipSpmmOperands *p, SellHipStatus *status)
 {
   const SellHipSpmmKernels *kernels = SellHipDeviceCurrent()->backend->spmm;
-  const SellHipHaloRoutes   routes  = SellHipHaloGetRoutes(halo);
+  SellHipHaloRoutes         routes;
   Rows                      shared, ghosts;
   SellHipBlock              ghost_block;
   MPI_Datatype              row = MPIU_SCALAR;
 
   PetscFunctionBegin;
+  if (!*status) *status = SellHipHaloUnspill(halo);
+  routes = SellHipHaloGetRoutes(halo);
   PetscCall(CreateRows(routes.shared_count, p->columns, &shared, status));
   PetscCall(CreateRows(routes.ghost_count, p->columns, &ghosts, status));
   ghost_block = (SellHipBlock){ghosts.device, p->columns, 1};

@@ -2,6 +2,7 @@
 
 #include "mat/impls/dense/tiled/access.h"
 #include "sys/log.h"
+#include "sys/shortage.h"
 
 /* Whether x is better copied so that its rows lie together. In place, a block of threads moves 32 bytes of each column
    for each sector that its rows touch; the copy moves 8 bytes for each entry, and costs a pass over x. Rows are
@@ -81,7 +82,7 @@ static PetscErrorCode SetUpResult(Mat C)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Multiply(Mat C, bool pack)
+static PetscErrorCode MultiplyLocalRows(Mat C, bool pack)
 {
   const Mat           A = C->product->A, B = C->product->B;
   SellHipDenseView    views[] = {{.matrix = B, .access = SELLHIP_READ}, {.matrix = C, .access = SELLHIP_WRITE}};
@@ -91,7 +92,6 @@ static PetscErrorCode Multiply(Mat C, bool pack)
   SellHipStatus       status;
 
   PetscFunctionBegin;
-  PetscCall(SetUpResult(C));
   if (MatSellHipIsParallel(A)) PetscCall(MatMPISellHipGetHalo(A, &halo));
   error  = Prepare(A, views, &p);
   status = error ? SELLHIP_DEVICE_FAILURE : SELLHIP_OK;
@@ -104,6 +104,14 @@ static PetscErrorCode Multiply(Mat C, bool pack)
   PetscCall(PetscInfo(
       C, "%d columns, read %s%s\n", p.columns, pack || p.diagonal->sell.popular ? "from a copy by rows" : "in place",
       MatIsDenseTiled(B) || SellHipDeviceIsHost() ? "" : "; the type densetiled would save two transfers"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Multiply(Mat C, bool pack)
+{
+  PetscFunctionBegin;
+  PetscCall(SetUpResult(C));
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)C), MultiplyLocalRows(C, pack)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -74,6 +74,16 @@ void destroy(SellHipFactor *factor)
   delete factor;
 }
 
+void relocate(SellHipFactor *factor, SellHipStatus (*move)(void **memory))
+{
+  for (auto &pair : factor->triangles)
+    for (auto &triangle : pair) triangle.solver.reset();
+  for (auto *array : {&factor->row_start, &factor->column, &factor->diagonal, &factor->source, &factor->row_order,
+                      &factor->column_order, &factor->level_start, &factor->rows_by_level})
+    check(move(array->address()));
+  for (auto *array : {&factor->value, &factor->work[0], &factor->work[1]}) check(move(array->address()));
+}
+
 void load_values(SellHipFactor &factor, const SellHipCsr &matrix)
 {
   if (!factor.source.get()) return upload(factor.value.get(), matrix.value, matrix.entries);
@@ -182,7 +192,7 @@ void get_pivots(const SellHipFactor *factor, Scalar *pivots)
 
 } // namespace
 
-SellHipFactorKernels factor_kernels = {entry<create>,  entry<destroy>, entry<eliminate>,
-                                       entry<prepare>, entry<solve>,   entry<get_pivots>};
+SellHipFactorKernels factor_kernels = {entry<create>, entry<destroy>,    entry<eliminate>, entry<prepare>,
+                                       entry<solve>,  entry<get_pivots>, entry<relocate>};
 
 } // namespace sellhip

@@ -1,0 +1,28 @@
+/* A device that is full on one rank, in the middle of work that all ranks share. An error there would leave the others
+   waiting, and PETSc would abandon the objects in its local variables. So within a span the allocation spills to the
+   host's memory, the work goes on with the right values, and the shortage becomes every rank's error when the ranks
+   next meet outside a span. Whatever has spilled returns to the device at its first use after that. */
+#pragma once
+
+#include "sys/sellhipimpl.h"
+
+/* A stretch of work that some ranks do together. Spans nest, and only the outermost counts. */
+typedef struct {
+  PetscMPIInt ranks;            /* how many */
+  void (*hurry)(void *context); /* may be NULL; called on all of them once they know that the span is in vain */
+  void *context;
+} SellHipSpan;
+
+PETSC_INTERN void      SellHipSpanBegin(const SellHipSpan *span);
+PETSC_INTERN void      SellHipSpanEnd(const SellHipSpan *span);
+PETSC_INTERN PetscBool SellHipIsInSpan(void);
+
+/* Whether this rank has a shortage to tell a communicator of that size, which must take in all that it concerns. */
+PETSC_INTERN PetscBool SellHipHasShortage(PetscMPIInt ranks);
+/* All ranks of a communicator call this when they have learnt that one has. It fails unless a span is under way. */
+PETSC_INTERN PetscErrorCode SellHipRaiseShortage(PetscMPIInt ranks);
+/* Collective. Both of the above, with a reduction between. `error`, a rank's own, fails on all even within a span. */
+PETSC_INTERN PetscErrorCode SellHipShareFailure(MPI_Comm comm, PetscErrorCode error);
+
+/* How many of this rank's shortages have been raised. What was built under a lower count may hold spilled memory. */
+PETSC_INTERN int SellHipPastShortages(void);
