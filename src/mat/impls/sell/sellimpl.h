@@ -30,6 +30,7 @@ typedef struct {
   PetscObjectState seen_state, seen_nonzero_state;
   SellHipChange    noted_change; /* since then, which the states need not show */
   PetscBool        assembly_keeps_pattern;
+  int              seen_shortages; /* after another, the mirrors may hold spilled memory */
 
   SellHipMatMirrors mirrors; /* of a sequential matrix */
   SellHipHalo       halo;    /* of a parallel one */

@@ -4,6 +4,7 @@
 #include "mat/impls/aij/rmerge/result.h"
 #include "mat/impls/sell/sellimpl.h"
 #include "mat/impls/sell/seq/loan.h"
+#include "sys/shortage.h"
 
 /* Tells a matrix and its pattern from any other. */
 typedef struct {
@@ -16,9 +17,10 @@ typedef struct RMerge {
   struct RMerge *self;
   PetscBool      by_vendor;
   Chain          chain;
-  Result        *result;    /* NULL until the chain's symbolic pass has succeeded */
-  Stamp          stamps[4]; /* of C and the factors */
-  SellHipLoan    loan;      /* of C's values */
+  Result        *result;         /* NULL until the chain's symbolic pass has succeeded */
+  Stamp          stamps[4];      /* of C and the factors */
+  SellHipLoan    loan;           /* of C's values */
+  int            past_shortages; /* when the chain was made; after another it may hold spilled memory */
 } RMerge;
 
 static PetscErrorCode RMergeReset(RMerge *rmerge)
@@ -79,7 +81,8 @@ static PetscErrorCode FormPattern(Mat C, const Expression *expression, Mat home,
   PetscFunctionBegin;
   PetscCall(RMergeReset(rmerge));
   PetscCall(ShareFailure(comm, SellHipUseDevice()));
-  error = ChainCreate(expression, rmerge->by_vendor, &rmerge->chain);
+  rmerge->past_shortages = SellHipPastShortages();
+  error                  = ChainCreate(expression, rmerge->by_vendor, &rmerge->chain);
   if (!error) error = RunSymbolicStages(comm, home, rmerge);
   if (error) PetscCall(RMergeReset(rmerge));
   PetscCall(error);
@@ -135,7 +138,7 @@ static PetscErrorCode CheckShape(Mat C, const Expression *expression)
 static PetscErrorCode FollowPatterns(Mat C, const Expression *expression, RMerge *rmerge)
 {
   const MPI_Comm comm            = PetscObjectComm((PetscObject)C);
-  int            is_stale        = !rmerge->result;
+  int            is_stale        = !rmerge->result || rmerge->past_shortages != SellHipPastShortages();
   PetscBool      has_lost_arrays = PETSC_FALSE;
   PetscErrorCode error;
 

@@ -3,6 +3,7 @@
 #include "mat/impls/sell/operands.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "sys/log.h"
+#include "sys/shortage.h"
 
 typedef struct {
   const SellHipMatMirror *diagonal, *off_diagonal;
@@ -100,7 +101,7 @@ static PetscErrorCode MultiplyTransposed(const Product *p, SellHipStatus *status
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y)
+static PetscErrorCode Multiply(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y)
 {
   const PetscBool transposed = (PetscBool)(operation != SELLHIP_PLAIN);
   Product         product    = {.conjugate = operation == SELLHIP_HERMITIAN_TRANSPOSE};
@@ -122,12 +123,33 @@ PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, V
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y)
+{
+  const SellHipSpan span    = {.ranks = A->rmap->size};
+  Mat_SellHip      *context = NULL;
+  PetscErrorCode    error;
+
+  PetscFunctionBegin;
+  PetscCall(MatSellHipGetContext(A, &context));
+  if (span.ranks > 1) SellHipSpanBegin(&span);
+  error = Multiply(A, operation, x, addend, y);
+  SellHipSpanEnd(&span);
+  PetscCall(SellHipHaloFinishProduct(context->halo, (PetscBool)(operation != SELLHIP_PLAIN), error));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The next three read or hand out a block, which must first hear of changes to the parent. */
 static PetscErrorCode MatGetDiagonal_MPISellHip(Mat A, Vec diagonal)
 {
+  const SellHipSpan span = {.ranks = A->rmap->size};
+  PetscErrorCode    error;
+
   PetscFunctionBegin;
   PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
-  PetscCall(MatSellHipParentOps(A)->getdiagonal(A, diagonal));
+  if (span.ranks > 1) SellHipSpanBegin(&span);
+  error = MatSellHipParentOps(A)->getdiagonal(A, diagonal);
+  SellHipSpanEnd(&span);
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -98,7 +98,8 @@ static SellHipStatus Try(Search *search, const SellHipSettings *settings)
 
 static SellHipStatus SearchAxis(Search *search, const Axis *axis)
 {
-  const int tried = *Setting(&search->best_plan, axis);
+  const int                 tried  = *Setting(&search->best_plan, axis);
+  const SellHipMemoryPolicy policy = *SellHipMemoryGetPolicy();
 
   for (const int *value = axis->values; *value; value++) {
     SellHipSettings candidate = search->best_settings;
@@ -106,8 +107,10 @@ static SellHipStatus SearchAxis(Search *search, const Axis *axis)
 
     *Setting(&candidate, axis) = *value;
     if (*value == tried || candidate.cpu_kernel > SellHipBestCpuKernel()) continue;
-    /* A layout that pads too much to fit is only a loser. */
-    status = Try(search, &candidate);
+    /* A layout that pads too much to fit is only a loser, and must not spill. */
+    SellHipMemoryGetPolicy()->on_spill = NULL;
+    status                             = Try(search, &candidate);
+    *SellHipMemoryGetPolicy()          = policy;
     if (status != SELLHIP_OUT_OF_MEMORY && status != SELLHIP_TOO_LARGE) SellHipTry(status);
   }
   return SELLHIP_OK;

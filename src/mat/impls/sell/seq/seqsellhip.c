@@ -4,6 +4,7 @@
 #include "mat/impls/sell/seq/loan.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "sys/log.h"
+#include "sys/shortage.h"
 
 static PetscLogEvent build_event, refresh_event;
 
@@ -64,7 +65,9 @@ PetscErrorCode MatSeqSellHipGetMirror(Mat A, PetscBool transposed, const SellHip
   PetscCall(SellHipUseDevice());
   PetscCall(MatSellHipGetSettings(A, &settings));
   PetscCall(MatSellHipGetContext(A, &context));
-  change = MatSellHipTakeChange(A, context);
+  if (context->seen_shortages != SellHipPastShortages()) SellHipMatMirrorsDestroy(&context->mirrors);
+  context->seen_shortages = SellHipPastShortages();
+  change                  = MatSellHipTakeChange(A, context);
   if (change != SELLHIP_UNCHANGED) {
     SellHipCsr host;
 
