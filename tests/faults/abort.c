@@ -1,5 +1,5 @@
 static const char help[] = "An allocation fails on one rank in a solve, and nothing catches the error. "
-                           "The job ends with its message, even where the other rank waits for this one.\n";
+                           "The job ends with its message, and no rank hangs.\n";
 
 #include "problems.h"
 
@@ -36,6 +36,6 @@ int main(int argc, char **argv)
 
   test:
     nsize: 2
-    filter: Error: grep -a -o -e "this failure was asked for" -e "A rank hangs"
+    filter: Error: grep -a -o -e "this failure was asked for" -e "A rank hangs" | sort -u
 
 TEST*/

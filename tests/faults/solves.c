@@ -1,4 +1,6 @@
-static const char help[] = "Each allocation of a solve fails in turn. None leaks or harms the user's data.\n";
+static const char help[] =
+    "Each allocation of a solve fails in turn on one rank. All ranks get the error, nothing leaks, "
+    "the user's data is whole, and the same KSP then solves on the device.\n";
 
 #include "failures.h"
 #include "problems.h"
@@ -7,104 +9,151 @@ static const char help[] = "Each allocation of a solve fails in turn. None leaks
 typedef struct {
   Mat A;
   Vec b, x;
+  KSP ksp;
 } System;
 
-/* PETSc forgets the objects in the local variables of a function that fails, and they keep their memory. Only the setup
-   of multigrid has such objects, so it alone may leak. */
-static PetscBool multigrid;
-
-static const GridProblem problem = {4, 1, 0};
-
-static PetscErrorCode CreateSystem(MatType type, System *system)
+static PetscErrorCode CreateSystem(MatType type, const char options[], System *system)
 {
   PetscFunctionBeginUser;
-  PetscCall(CreateGridMatrix(PETSC_COMM_WORLD, problem, type, &system->A));
+  PetscCall(CreateGridMatrix(PETSC_COMM_WORLD, (GridProblem){4, 1, 0}, type, &system->A));
   PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
   PetscCall(FillExact(system->b, 1));
+  PetscCall(CreateSolver(system->A, options, &system->ksp));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode DestroySystem(System *system)
 {
   PetscFunctionBeginUser;
+  PetscCall(KSPDestroy(&system->ksp));
   PetscCall(VecDestroy(&system->x));
   PetscCall(VecDestroy(&system->b));
   PetscCall(MatDestroy(&system->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The device's copies are right too, if the product is. */
-static PetscErrorCode ExpectWhole(const System *system, const System *twin, const char what[])
+/* What only a setup needs, such as the plan of a Galerkin product, is next used for new values. */
+static PetscErrorCode SolveAgainIfSpilled(const System *system)
 {
+  int has_spilled = Counter(SELLHIP_COUNTER_SPILLED_BYTES) > 0;
+
   PetscFunctionBeginUser;
-  PetscCall(ExpectSameMatrix(system->A, twin->A, what));
-  PetscCall(MatMult(system->A, system->b, system->x));
-  PetscCall(MatMult(twin->A, twin->b, twin->x));
-  PetscCall(ExpectClose(system->x, twin->x, what));
-  PetscCall(ExpectClose(system->b, twin->b, what));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_spilled, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
+  if (!has_spilled) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatScale(system->A, 2));
+  PetscCall(KSPSetOperators(system->ksp, system->A, system->A));
+  PetscCall(KSPSolve(system->ksp, system->b, system->x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Solve(KSP ksp, const System *system, PetscBool *is_set_up)
+static PetscErrorCode SetUpAndSolve(const System *system)
+{
+  PetscBool is_scaled;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-ksp_diagonal_scale", &is_scaled));
+  PetscCall(KSPSetUp(system->ksp));
+  Expect(is_scaled || !SpillNotices(), "KSPSetUp() kept a shortage to itself");
+  PetscCall(KSPSolve(system->ksp, system->b, system->x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ExpectWhole(const System *system, const System *twin, const char what[])
 {
   PetscFunctionBeginUser;
-  PetscCall(KSPSetUp(ksp));
-  *is_set_up = PETSC_TRUE;
-  PetscCall(KSPSolve(ksp, system->b, system->x));
+  PetscCall(VecSetErrorIfLocked(system->b, 1));
+  PetscCall(ExpectClose(system->b, twin->b, what));
+  PetscCall(ExpectSameMatrix(system->A, twin->A, what));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode FailOnce(const char options[], const System *twin, PetscInt64 n, PetscBool *failed)
 {
-  const PetscInt64 bytes_before = Counter(SELLHIP_COUNTER_BYTES_IN_USE);
-  PetscBool        is_set_up    = PETSC_FALSE;
-  System           system;
-  KSP              ksp;
-  char             what[256];
+  System system;
+  char   what[256];
 
   PetscFunctionBeginUser;
   PetscCall(PetscSNPrintf(what, sizeof(what), "Allocation %d of %s", (int)n, options));
-  PetscCall(CreateSystem(MATSELLHIP, &system));
-  PetscCall(CreateSolver(system.A, options, &ksp));
-  CallWithFailure(n, Solve(ksp, &system, &is_set_up), what, failed);
-  PetscCall(Unlock(system.b));
-  PetscCall(Unlock(system.x));
-  PetscCall(KSPDestroy(&ksp));
+  PetscCall(CreateSystem(MATSELLHIP, options, &system));
+  CallWithFailure(n, SetUpAndSolve(&system), what, failed);
+  Expect(SpillNotices() == (*failed && IsFailingRank()), "%s gave %d notices", what, SpillNotices());
   PetscCall(ExpectWhole(&system, twin, what));
+  PetscCall(KSPSolve(system.ksp, system.b, system.x));
+  PetscCall(ExpectNear(system.x, twin->x, PETSC_SMALL, what));
+  if (strstr(options, "gamg") || strstr(options, "chebyshev")) PetscCall(SolveAgainIfSpilled(&system));
+  Expect(!Counter(SELLHIP_COUNTER_SPILLED_BYTES), "%s stays on the host", what);
   PetscCall(DestroySystem(&system));
-  if (is_set_up || !multigrid) Expect(Counter(SELLHIP_COUNTER_BYTES_IN_USE) == bytes_before, "%s leaks", what);
+  Expect(!Counter(SELLHIP_COUNTER_BYTES_IN_USE), "%s leaks", what);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Parallel multigrid has hundreds. All are tried on the cpu device, and on the others with -every_allocation. */
 static PetscErrorCode FailEach(const char options[])
 {
-  PetscBool  failed = PETSC_TRUE;
-  PetscInt64 n      = 0;
+  PetscBool failed    = PETSC_TRUE,
+            tries_all = (PetscBool)(PetscGlobalSize == 1 || DeviceIs("cpu") || !strstr(options, "gamg"));
+  PetscInt64 n        = 1;
   System     twin;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSystem(MATAIJ, &twin));
-  while (failed) PetscCall(FailOnce(options, &twin, ++n, &failed));
-  Expect(n > 5, "Only %d allocations of %s failed", (int)n - 1, options);
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-every_allocation", &tries_all, NULL));
+  PetscCall(CreateSystem(MATAIJ, options, &twin));
+  PetscCall(KSPSolve(twin.ksp, twin.b, twin.x));
+  for (; failed; n += tries_all ? 1 : 23) PetscCall(FailOnce(options, &twin, n, &failed));
+  Expect(n > (tries_all ? 6 : 100), "Too few allocations of %s failed", options);
+  PetscCall(DestroySystem(&twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The device stays full, so each try fails. It must not run to its end in the host's memory. */
+static PetscErrorCode FailAll(const char options[])
+{
+  System    system, twin;
+  PetscBool failed;
+  PetscInt  iterations;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateSystem(MATAIJ, options, &twin));
+  PetscCall(CreateSystem(MATSELLHIP, options, &system));
+  PetscCall(KSPSetTolerances(system.ksp, 0, 0, PETSC_DEFAULT, 1000));
+  for (int attempt = 0; attempt < 3; attempt++) {
+    CallWithFailure(0, KSPSolve(system.ksp, system.b, system.x), options, &failed);
+    PetscCall(KSPGetIterationNumber(system.ksp, &iterations));
+    Expect(iterations <= 2, "%s went on for %d iterations", options, (int)iterations);
+  }
+  PetscCall(ExpectClose(system.b, twin.b, options));
+  PetscCall(DestroySystem(&system));
   PetscCall(DestroySystem(&twin));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 int main(int argc, char **argv)
 {
+  static const struct {
+    const char *options;
+    PetscMPIInt ranks; /* the only number that it is tried on, or 0 */
+  } solvers[] = {
+    {"-ksp_type cg -pc_type jacobi", 0},
+    {"-ksp_type gmres -pc_type bjacobi -sub_pc_type ilu", 0},
+    {"-ksp_type gmres -pc_type asm", 0},
+    {"-ksp_type cg -pc_type gamg", 0},
+    {"-ksp_type gmres -pc_type ilu", 1},
+    {"-ksp_type bcgs -pc_type pbjacobi", 2},
+    {"-ksp_type chebyshev -pc_type bjacobi -ksp_chebyshev_esteig_steps 2", 2},
+#if PETSC_VERSION_LT(3, 26, 0)
+    {"-ksp_type gmres -pc_type bjacobi -ksp_diagonal_scale -ksp_diagonal_scale_fix", 2},
+#endif
+  };
+  PetscBool stays_full = PETSC_FALSE;
+
   PetscCall(StartTest(&argc, &argv, help));
-  PetscCall(PetscOptionsGetBool(NULL, NULL, "-multigrid", &multigrid, NULL));
-  PetscCall(PetscOptionsSetValue(NULL, "-ksp_max_it", "2"));
-  if (multigrid) {
-    PetscCall(PetscOptionsInsertString(NULL, "-pc_gamg_coarse_eq_limit 8 -pc_gamg_esteig_ksp_max_it 2"));
-    PetscCall(FailEach("-ksp_type cg -pc_type gamg"));
-    PetscCall(FailEach("-ksp_type richardson -pc_type gamg -pc_mg_type multiplicative -ksp_norm_type none"));
-    PetscCall(PetscFinalize());
-    return 0;
-  }
-  PetscCall(FailEach("-ksp_type cg -pc_type jacobi"));
-  PetscCall(FailEach("-ksp_type gmres -pc_type ilu"));
-  PetscCall(FailEach("-ksp_type bcgs -pc_type pbjacobi"));
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-stays_full", &stays_full, NULL));
+  PetscCall(PetscOptionsInsertString(
+      NULL, "-ksp_max_it 2 -pc_gamg_coarse_eq_limit 8 -pc_gamg_esteig_ksp_max_it 2 -pc_gamg_reuse_interpolation"));
+  if (stays_full && IsFailingRank()) PetscCall(PetscOptionsSetValue(NULL, "-sellhip_memory_limit", "1e-6"));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(solvers); i++)
+    if (!solvers[i].ranks || solvers[i].ranks == PetscGlobalSize)
+      PetscCall((stays_full ? FailAll : FailEach)(solvers[i].options));
   PetscCall(FinishTest());
   return 0;
 }
@@ -115,9 +164,10 @@ int main(int argc, char **argv)
     output_file: ../empty.out
     test:
       suffix: 1
+      nsize: {{1 2 3}}
     test:
-      suffix: multigrid
-      args: -multigrid -malloc_dump 0
-      filter: sed /function.name/d
+      suffix: full
+      nsize: 2
+      args: -stays_full
 
 TEST*/

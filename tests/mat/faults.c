@@ -3,7 +3,7 @@ static const char help[] = "Each allocation of a product fails in turn on one ra
 #include "failures.h"
 #include "matrices.h"
 
-/* Sets *failed if the product had as many as `n` allocations on the last rank. */
+/* Sets *failed if the product had as many as `n` allocations on the failing rank. */
 static PetscErrorCode FailOnce(Mat twin, PetscErrorCode (*multiply)(Mat, Vec, Vec), PetscInt64 n, PetscBool *failed)
 {
   Mat A;

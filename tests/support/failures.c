@@ -1,31 +1,58 @@
 #include "failures.h"
 
-static PetscInt64 failing_allocation;
+#include <unistd.h>
 
-static PetscBool IsLastRank(void)
+enum { SECONDS_TO_HANG = 100 };
+
+static PetscInt64 failing_allocation;
+static int        spill_notices;
+
+static PetscMPIInt FailingRank(void)
 {
-  return (PetscBool)(PetscGlobalRank == PetscGlobalSize - 1);
+  return PetscGlobalSize == 2;
+}
+
+PetscBool IsFailingRank(void)
+{
+  return (PetscBool)(PetscGlobalRank == FailingRank());
+}
+
+static PetscErrorCode CountNotice(const char format[], ...)
+{
+  spill_notices += strstr(format, "Going on in the host's memory") != NULL;
+  return PETSC_SUCCESS;
+}
+
+int SpillNotices(void)
+{
+  return spill_notices;
 }
 
 PetscErrorCode StartFailure(PetscInt64 n)
 {
   PetscFunctionBeginUser;
-  PetscCall(SellHipFailAllocation(IsLastRank() ? n : 0));
+  PetscCall(SellHipFailAllocation(IsFailingRank() ? n : 0));
   failing_allocation = Counter(SELLHIP_COUNTER_ALLOCATIONS) + n;
+  spill_notices      = 0;
+  PetscErrorPrintf   = CountNotice;
+  (void)alarm(SECONDS_TO_HANG);
   PetscCall(StartCatchingErrors());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode FinishFailure(PetscErrorCode error, const char what[], PetscBool *failed)
 {
-  int reached = IsLastRank() && Counter(SELLHIP_COUNTER_ALLOCATIONS) >= failing_allocation;
+  const char *const words[] = {IsFailingRank() ? "Could not allocate" : "another rank", NULL};
+  int               reached = Counter(SELLHIP_COUNTER_ALLOCATIONS) >= failing_allocation;
 
   PetscFunctionBeginUser;
-  if (reached) PetscCall(CheckCaughtError(error, what, (const char *const[]){"Could not allocate", NULL}));
+  PetscErrorPrintf = PetscErrorPrintfDefault;
+  PetscCallMPI(MPI_Bcast(&reached, 1, MPI_INT, FailingRank(), PETSC_COMM_WORLD));
+  (void)alarm(0);
+  if (reached) PetscCall(CheckCaughtError(error, what, words));
   else PetscCall(PetscPopErrorHandler());
   PetscCall(SellHipFailAllocation(0));
-  PetscCallMPI(MPI_Bcast(&reached, 1, MPI_INT, PetscGlobalSize - 1, PETSC_COMM_WORLD));
-  Expect(reached || !error, "%s failed by itself", what);
+  Expect(error == (reached ? PETSC_ERR_MEM : PETSC_SUCCESS), "%s gave error %d", what, (int)error);
   *failed = (PetscBool)reached;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
