@@ -77,6 +77,8 @@ typedef struct SellHipVecKernels {
   /* The first i with the largest key(x[i], y[i]); the index is -1 for n = 0 */
   SellHipStatus (*find_largest)(SellHipIndex n, SellHipKey key, const SellHipScalar *x, const SellHipScalar *y,
                                 SellHipLargest *result);
+  /* Takes now the memory that the first reduction would, and keeps it while the device is open. */
+  SellHipStatus (*reserve_workspace)(void);
 } SellHipVecKernels;
 
 #if defined(__cplusplus)

@@ -166,6 +166,8 @@ static PetscErrorCode Create(Vec v, Flavor *flavor)
 {
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
+  /* It cannot spill, so it is taken before the program fills the device. */
+  if (!SellHipDeviceIsHost()) SellHipCall(SellHipGetVecKernels()->reserve_workspace());
   PetscCall(PetscLayoutSetUp(v->map));
   /* An old PETSc leaves the previous type's name here, and would take that type for set. */
   PetscCall(PetscFree(((PetscObject)v)->type_name));

@@ -111,9 +111,16 @@ void combine(Index n, int count, const Scalar *alpha, const Scalar *const *x, co
 } // namespace
 
 SellHipVecKernels vec_kernels = {
-    entry<evaluate>,          entry<swap_vectors>, entry<move>,
-    entry<combine>,           entry<vec::sum>,     entry<vec::evaluate_and_sum>,
-    entry<vec::collect_sums>, entry<vec::dots>,    entry<vec::find_largest>,
+    entry<evaluate>,
+    entry<swap_vectors>,
+    entry<move>,
+    entry<combine>,
+    entry<vec::sum>,
+    entry<vec::evaluate_and_sum>,
+    entry<vec::collect_sums>,
+    entry<vec::dots>,
+    entry<vec::find_largest>,
+    entry<vec::reserve_workspace>,
 };
 
 } // namespace sellhip

@@ -6,6 +6,7 @@
 
 namespace sellhip::vec {
 
+void reserve_workspace();
 void sum(Index n, SellHipSummand summand, const Scalar *x, const Scalar *y, Scalar *result);
 void evaluate_and_sum(Index n, const SellHipFormula *formula, const Scalar *x, const Scalar *y, const Scalar *z,
                       Scalar *w);

@@ -135,18 +135,7 @@ void release_workspace()
 
 const Workspace &next_workspace()
 {
-  if (!workspace.arrivals) {
-    const size_t partial_bytes = size_t(max_blocks() + max_groups) * group_size * max_result_bytes;
-    const size_t mailbox_bytes = slots * words_per_result * sizeof(uint64_t);
-    release_workspace();
-    on_close(release_workspace);
-    check(runtime_table.allocate(partial_bytes + max_groups * sizeof(unsigned), &workspace.partials));
-    check(runtime_table.allocate_pinned(mailbox_bytes, reinterpret_cast<void **>(&workspace.mailbox.words)));
-    std::memset(workspace.mailbox.words, 0, mailbox_bytes);
-    auto *const arrivals = reinterpret_cast<unsigned *>(static_cast<char *>(workspace.partials) + partial_bytes);
-    zero(arrivals, max_groups);
-    workspace.arrivals = arrivals;
-  }
+  reserve_workspace();
   // A slot that has lain unused since the numbers last came round must not pass for fresh.
   if (++workspace.mailbox.number == 0) {
     check(runtime_table.synchronize());
@@ -169,6 +158,21 @@ void reduce(Index n, Kind kind, const Scalar *x, const Scalar *y, Value *result)
 }
 
 } // namespace
+
+void reserve_workspace()
+{
+  if (workspace.arrivals) return;
+  const size_t partial_bytes = size_t(max_blocks() + max_groups) * group_size * max_result_bytes;
+  const size_t mailbox_bytes = slots * words_per_result * sizeof(uint64_t);
+  release_workspace();
+  on_close(release_workspace);
+  check(runtime_table.allocate(partial_bytes + max_groups * sizeof(unsigned), &workspace.partials));
+  check(runtime_table.allocate_pinned(mailbox_bytes, reinterpret_cast<void **>(&workspace.mailbox.words)));
+  std::memset(workspace.mailbox.words, 0, mailbox_bytes);
+  auto *const arrivals = reinterpret_cast<unsigned *>(static_cast<char *>(workspace.partials) + partial_bytes);
+  zero(arrivals, max_groups);
+  workspace.arrivals = arrivals;
+}
 
 void sum(Index n, SellHipSummand summand, const Scalar *x, const Scalar *y, Scalar *result)
 {
