@@ -42,18 +42,6 @@ static PetscErrorCode MatProductDestroy_RMerge(void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Makes one rank's failure every rank's, since the others would wait for it in the next exchange. */
-static PetscErrorCode ShareFailure(MPI_Comm comm, PetscErrorCode error)
-{
-  int worst = (int)error;
-
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_INT, MPI_MAX, comm));
-  PetscCall(error);
-  PetscCheck(!worst, PETSC_COMM_SELF, (PetscErrorCode)worst, "The product failed on another rank, which says why");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode RunSymbolicStages(MPI_Comm comm, Mat home, RMerge *rmerge)
 {
   Stage *const last = rmerge->chain.last;
@@ -62,13 +50,13 @@ static PetscErrorCode RunSymbolicStages(MPI_Comm comm, Mat home, RMerge *rmerge)
   for (Stage *stage = rmerge->chain.first; stage != last; stage = stage->next) {
     const SellHipProduct *product = StageGetProduct(stage);
 
-    PetscCall(ShareFailure(comm, stage->ops->symbolic(stage)));
+    PetscCall(SellHipShareFailure(comm, stage->ops->symbolic(stage)));
     /* The vendor's library reads values even here. */
     if (rmerge->by_vendor && stage->ops->numeric && !(product && product->by_vendor))
-      PetscCall(ShareFailure(comm, stage->ops->numeric(stage)));
+      PetscCall(SellHipShareFailure(comm, stage->ops->numeric(stage)));
   }
-  PetscCall(ShareFailure(comm, StageCountProduct(last)));
-  PetscCall(ShareFailure(comm, ResultCreate(last, home, &rmerge->result)));
+  PetscCall(SellHipShareFailure(comm, StageCountProduct(last)));
+  PetscCall(SellHipShareFailure(comm, ResultCreate(last, home, &rmerge->result)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -80,7 +68,7 @@ static PetscErrorCode FormPattern(Mat C, const Expression *expression, Mat home,
 
   PetscFunctionBegin;
   PetscCall(RMergeReset(rmerge));
-  PetscCall(ShareFailure(comm, SellHipUseDevice()));
+  PetscCall(SellHipShareFailure(comm, SellHipUseDevice()));
   rmerge->past_shortages = SellHipPastShortages();
   error                  = ChainCreate(expression, rmerge->by_vendor, &rmerge->chain);
   if (!error) error = RunSymbolicStages(comm, home, rmerge);
@@ -152,7 +140,7 @@ static PetscErrorCode FollowPatterns(Mat C, const Expression *expression, RMerge
   PetscCall(RMergeReset(rmerge));
   PetscCall(CheckShape(C, expression));
   PetscCall(FormPattern(C, expression, NULL, rmerge));
-  error = ShareFailure(comm, ResultCheckFits(rmerge->result, C));
+  error = SellHipShareFailure(comm, ResultCheckFits(rmerge->result, C));
   if (error) PetscCall(RMergeReset(rmerge));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -167,8 +155,8 @@ static PetscErrorCode FormValues(Mat C, const Expression *expression)
   SellHipLoanWithdraw(&rmerge->loan);
   PetscCall(FollowPatterns(C, expression, rmerge));
   for (Stage *stage = rmerge->chain.first; stage; stage = stage->next)
-    if (stage->ops->numeric) PetscCall(ShareFailure(comm, stage->ops->numeric(stage)));
-  PetscCall(ShareFailure(comm, ResultFetchValues(rmerge->result, rmerge->chain.last)));
+    if (stage->ops->numeric) PetscCall(SellHipShareFailure(comm, stage->ops->numeric(stage)));
+  PetscCall(SellHipShareFailure(comm, ResultFetchValues(rmerge->result, rmerge->chain.last)));
   PetscCall(ResultSetValues(rmerge->result, C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
