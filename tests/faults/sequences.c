@@ -2,20 +2,21 @@ static const char help[] =
     "Each allocation of a program's own iteration fails in turn on one rank. All ranks get the error "
     "from the same call, by the next dot product or norm, and no value is lost.\n";
 
+#include "dense.h"
 #include "failures.h"
 #include "problems.h"
 
 enum { X, Y, Z, W, VECTORS };
-enum { SHIFT, AXPY, DOT, MULT, APPLY, MULT_AGAIN, NORM, MULT_TRANSPOSE, PLACED_DOTS, CALLS };
+enum { SHIFT, AXPY, DOT, MULT, APPLY, MULT_AGAIN, NORM, MULT_TRANSPOSE, BLOCK_APPLY, COLUMN, PLACED_DOTS, CALLS };
 
 typedef struct {
-  Mat         A;
-  PC          pc;
+  Mat         A, B, C;
+  PC          pc, block_pc;
   Vec         v[VECTORS];
   PetscScalar sum; /* of the reductions */
 } Work;
 
-static PetscErrorCode CreateWork(MatType type, Work *work)
+static PetscErrorCode CreateWork(MatType type, MatType dense, Work *work)
 {
   PetscFunctionBeginUser;
   *work = (Work){0};
@@ -24,19 +25,29 @@ static PetscErrorCode CreateWork(MatType type, Work *work)
     PetscCall(MatCreateVecs(work->A, &work->v[i], NULL));
     PetscCall(FillExact(work->v[i], i + 1));
   }
+  /* In this way they start with nothing on the device. */
+  PetscCall(CreateDense(MATDENSE, PETSC_DECIDE, PETSC_DECIDE, 16, 2, 1, &work->B));
+  PetscCall(MatConvert(work->B, dense, MAT_INPLACE_MATRIX, &work->B));
+  PetscCall(MatDuplicate(work->B, MAT_DO_NOT_COPY_VALUES, &work->C));
   PetscCall(PCCreate(PETSC_COMM_WORLD, &work->pc));
   PetscCall(PCSetType(work->pc, PCASM));
   PetscCall(PCSetOperators(work->pc, work->A, work->A));
   PetscCall(PCSetUp(work->pc));
   PetscCall(PCSetUpOnBlocks(work->pc));
+  PetscCall(PCCreate(PETSC_COMM_WORLD, &work->block_pc));
+  PetscCall(PCSetType(work->block_pc, PCMAT));
+  PetscCall(PCSetOperators(work->block_pc, work->A, work->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode DestroyWork(Work *work)
 {
   PetscFunctionBeginUser;
+  PetscCall(PCDestroy(&work->block_pc));
   PetscCall(PCDestroy(&work->pc));
   for (int i = 0; i < VECTORS; i++) PetscCall(VecDestroy(&work->v[i]));
+  PetscCall(MatDestroy(&work->C));
+  PetscCall(MatDestroy(&work->B));
   PetscCall(MatDestroy(&work->A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -76,6 +87,8 @@ static PetscErrorCode Call(Work *work, int call)
   if (call == MULT_AGAIN) PetscCall(MatMultAdd(work->A, v[Z], v[W], v[W]));
   if (call == NORM) PetscCall(VecNorm(v[W], NORM_INFINITY, &norm));
   if (call == MULT_TRANSPOSE) PetscCall(MatMultTranspose(work->A, v[W], v[X]));
+  if (call == BLOCK_APPLY) PetscCall(PCMatApply(work->block_pc, work->B, work->C));
+  if (call == COLUMN) PetscCall(MatGetColumnVector(work->C, v[Y], 1));
   if (call == PLACED_DOTS) PetscCall(PlacedDots(v, dots));
   work->sum += dots[0] + dots[1] + norm;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -83,7 +96,7 @@ static PetscErrorCode Call(Work *work, int call)
 
 static PetscBool MustRaise(int call)
 {
-  return (PetscBool)(call != SHIFT && call != AXPY && call != APPLY && call != MULT_AGAIN);
+  return (PetscBool)(call != SHIFT && call != AXPY && call != APPLY && call != MULT_AGAIN && call != COLUMN);
 }
 
 /* Goes on from *call, and stops at the one that fails. */
@@ -112,7 +125,7 @@ static PetscErrorCode FailOnce(const Work *twin, PetscInt64 n, PetscBool *failed
 
   PetscFunctionBeginUser;
   PetscCall(PetscSNPrintf(what, sizeof(what), "Allocation %d", (int)n));
-  PetscCall(CreateWork(MATSELLHIP, &work));
+  PetscCall(CreateWork(MATSELLHIP, MATDENSETILED, &work));
   CallWithFailure(n, RunUntilShortage(&work, &call), what, failed);
   first_ranks_call = call;
   PetscCallMPI(MPI_Bcast(&first_ranks_call, 1, MPI_INT, 0, PETSC_COMM_WORLD));
@@ -135,7 +148,7 @@ int main(int argc, char **argv)
   Work       twin;
 
   PetscCall(StartTest(&argc, &argv, help));
-  PetscCall(CreateWork(MATAIJ, &twin));
+  PetscCall(CreateWork(MATAIJ, MATDENSE, &twin));
   PetscCall(Run(&twin, &(int){0}));
   while (failed) PetscCall(FailOnce(&twin, ++n, &failed));
   Expect(n > 5, "Only %d allocations failed", (int)n - 1);

@@ -144,7 +144,8 @@ PetscErrorCode SellHipPCGuard(PC pc)
 
   PetscFunctionBegin;
   PetscCall(SellHipAttach(pc, guard_key, sizeof(*guard), &guard));
-  Guard(pc, guard, setup, PCSetUp_Guarded);
+  if (pc->ops->setup) Guard(pc, guard, setup, PCSetUp_Guarded);
+  else FOR_PC_METHODS(Guard, pc, guard);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
