@@ -11,6 +11,7 @@ PETSC_INTERN PetscErrorCode KSPRegisterHostBound_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterASM_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterExactName_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterBlockSolves_SellHip(void);
+PETSC_INTERN PetscErrorCode PCRegisterFieldSplit_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterPBJacobi_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterMG_SellHip(void);
 PETSC_INTERN PetscErrorCode SellHipRegisterHostVectorUsers(void);

@@ -1,12 +1,22 @@
 /* The news of objects comes from the hooks of PETSc's logging. Events are not hooked, so they cost what they did. */
 #include "sys/objects.h"
 
+#include <petscmat.h>
+#include <petsc/private/hashset.h>
+
+PETSC_HASH_SET(HSetObject, PetscObject, PetscHashPointer, PetscHashEqual)
+
+static PetscHSetObject        living;
+static PetscObjectId          newest;
 static const SellHipObserver *observers[2];
 static size_t                 observer_count;
 
 PETSC_UNUSED static PetscErrorCode Tell(PetscObject object, PetscBool is_new)
 {
   PetscFunctionBegin;
+  if (is_new) newest = object->id;
+  if (object->classid == MAT_CLASSID || object->classid == VEC_CLASSID)
+    PetscCall((is_new ? PetscHSetObjectAdd : PetscHSetObjectDel)(living, object));
   for (size_t i = 0; i < observer_count; i++)
     PetscCall((is_new ? observers[i]->created : observers[i]->destroyed)(object));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -81,6 +91,7 @@ static PetscErrorCode StopObserving(void)
   PetscFunctionBegin;
   SetHooks(PETSC_FALSE);
   observer_count = 0;
+  PetscCall(PetscHSetObjectDestroy(&living));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -90,9 +101,29 @@ PetscErrorCode SellHipObserveObjects(const SellHipObserver *observer)
   PetscCheck(observer_count < PETSC_STATIC_ARRAY_LENGTH(observers), PETSC_COMM_SELF, PETSC_ERR_PLIB,
              "Too many observers of objects");
   if (!observer_count) {
+    PetscCall(PetscHSetObjectCreate(&living));
     SetHooks(PETSC_TRUE);
     PetscCall(PetscRegisterFinalize(StopObserving));
   }
   observers[observer_count++] = observer;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObject *objects[])
+{
+  PetscInt size = 0, listed = 0;
+
+  PetscFunctionBegin;
+  if (SellHipObjectsAreObserved()) PetscCall(PetscHSetObjectGetSize(living, &size));
+  PetscCall(PetscMalloc1(size, objects));
+  if (size) PetscCall(PetscHSetObjectGetElems(living, &listed, *objects));
+  *count = 0;
+  for (PetscInt i = 0; i < listed; i++)
+    if ((*objects)[i]->classid == class) (*objects)[(*count)++] = (*objects)[i];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscObjectId SellHipNewestObject(void)
+{
+  return newest;
 }

@@ -35,6 +35,7 @@ static PetscErrorCode Register(void)
   PetscCall(KSPRegisterHostBound_SellHip());
   PetscCall(PCRegisterExactName_SellHip());
   PetscCall(PCRegisterBlockSolves_SellHip());
+  PetscCall(PCRegisterFieldSplit_SellHip());
   PetscCall(PCRegisterPBJacobi_SellHip());
   PetscCall(MatProductRegister_SellHip());
   PetscCall(MatSellHipRegisterRetyping());

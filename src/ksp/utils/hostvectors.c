@@ -1,4 +1,4 @@
-/* MatCreateDenseFromVecType() refuses every Vec type but PETSc's own. The three solvers that call it are registered
+/* MatCreateDenseFromVecType() refuses every Vec type but PETSc's own. Two kinds of matrix that call it are registered
    again, to be shown host vectors at that point. With other vectors than ours they behave as before. */
 #include "ksp/wrap.h"
 #include "vec/impls/hip/type.h"
@@ -73,15 +73,6 @@ static PetscErrorCode MatCreate_SchurComplement_SellHip(Mat S)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Without a method for blocks of vectors, PCMatApply() goes column by column. */
-static PetscErrorCode PCSetUp_FieldSplit_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(SellHipPCParent(pc)->setup(pc));
-  if (SellHipMatHasOurVectors(pc->pmat) || SellHipMatHasOurVectors(pc->mat)) pc->ops->matapply = NULL;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode SellHipRegisterHostVectorUsers(void)
 {
   PetscFunctionBegin;
@@ -89,6 +80,5 @@ PetscErrorCode SellHipRegisterHostVectorUsers(void)
   PetscCall(KSPInitializePackage());
   FOR_LMVM_TYPES(REGISTER_WRAPPER)
   PetscCall(WrapMat(MATSCHURCOMPLEMENT, MatCreate_SchurComplement_SellHip, &schur_constructor));
-  PetscCall(SellHipPCWrap(PCFIELDSPLIT, &(struct _PCOps){.setup = PCSetUp_FieldSplit_SellHip}));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -5,15 +5,8 @@
 
 #include "sys/objects.h"
 
-#include <petsc/private/hashset.h>
-
-PETSC_HASH_SET(HSetMat, Mat, PetscHashPointer, PetscHashEqual)
-
-/* Of every type, since MatHeaderReplace() moves a matrix to the address of another. */
-static PetscHSetMat living;
-
-static Mat     *renamed;
-static PetscInt renamed_count;
+static PetscObject *renamed;
+static PetscInt     renamed_count;
 
 static PetscErrorCode (*kaij_create)(Mat), (*kaij_setup)(Mat);
 
@@ -22,19 +15,17 @@ enum { CUT = sizeof(MATSEQAIJ) - 1 };
 
 static PetscErrorCode CutNames(void)
 {
-  PetscInt size, count = 0;
+  PetscInt count = 0;
 
   PetscFunctionBegin;
-  PetscCall(PetscHSetMatGetSize(living, &size));
-  PetscCall(PetscMalloc1(size, &renamed));
-  PetscCall(PetscHSetMatGetElems(living, &count, renamed));
+  PetscCall(SellHipListObjects(MAT_CLASSID, &count, &renamed));
   for (PetscInt i = 0; i < count; i++) {
     PetscBool is_ours;
 
-    PetscCall(PetscObjectTypeCompare((PetscObject)renamed[i], MATSEQAIJSELLHIP, &is_ours));
+    PetscCall(PetscObjectTypeCompare(renamed[i], MATSEQAIJSELLHIP, &is_ours));
     if (!is_ours) continue;
-    ((PetscObject)renamed[i])->type_name[CUT] = '\0';
-    renamed[renamed_count++]                  = renamed[i];
+    renamed[i]->type_name[CUT] = '\0';
+    renamed[renamed_count++]   = renamed[i];
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -43,7 +34,7 @@ PetscErrorCode MatSellHipMendNames(void)
 {
   PetscFunctionBegin;
   while (renamed_count) {
-    const Mat   A    = renamed[--renamed_count];
+    const Mat   A    = (Mat)renamed[--renamed_count];
     char *const name = ((PetscObject)A)->type_name;
 
     /* It may have been destroyed or converted meanwhile. */
@@ -68,42 +59,21 @@ static PetscErrorCode MatCreate_KAIJ_SellHip(Mat K)
   PetscCall(kaij_create(K));
   kaij_setup    = K->ops->setup;
   K->ops->setup = MatSetUp_KAIJ_SellHip;
-  if (SellHipObjectsAreObserved()) PetscCall(CutNames());
+  PetscCall(CutNames());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Created(PetscObject object)
+static PetscErrorCode MendAtNews(PETSC_UNUSED PetscObject object)
 {
-  PetscFunctionBegin;
-  PetscCall(MatSellHipMendNames());
-  if (living && object->classid == MAT_CLASSID) PetscCall(PetscHSetMatAdd(living, (Mat)object));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Destroyed(PetscObject object)
-{
-  PetscFunctionBegin;
-  PetscCall(MatSellHipMendNames());
-  if (living && object->classid == MAT_CLASSID) PetscCall(PetscHSetMatDel(living, (Mat)object));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode ForgetMatrices(void)
-{
-  PetscFunctionBegin;
-  PetscCall(MatSellHipMendNames());
-  PetscCall(PetscHSetMatDestroy(&living));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return MatSellHipMendNames();
 }
 
 PetscErrorCode MatSellHipRegisterKAIJ(void)
 {
-  static const SellHipObserver observer = {Created, Destroyed};
+  static const SellHipObserver observer = {MendAtNews, MendAtNews};
   static const MatType         names[]  = {MATKAIJ, MATSEQKAIJ, MATMPIKAIJ};
 
   PetscFunctionBegin;
-  PetscCall(PetscHSetMatCreate(&living));
-  PetscCall(PetscRegisterFinalize(ForgetMatrices));
   PetscCall(SellHipObserveObjects(&observer));
   PetscCall(PetscFunctionListFind(MatList, MATSEQKAIJ, &kaij_create));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(names); i++)
