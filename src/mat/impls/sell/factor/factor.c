@@ -241,16 +241,27 @@ static PetscErrorCode MatGetFactor_SellHip(Mat A, MatFactorType type, Mat *F)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The exact name makes it our type's default. Plain AIJ keeps its own default, but must be served too: a PC remembers
-   its solver type when it is given another matrix. */
+static PetscErrorCode MatGetFactor_Petsc(Mat A, MatFactorType type, Mat *F)
+{
+  return MatGetFactor(A, MATSOLVERPETSC, type, F);
+}
+
+/* The exact name makes it our type's default. The other types keep their own default, but must be served too: a PC
+   remembers its solver type when it is given another matrix. */
 PetscErrorCode MatSolverTypeRegister_SellHip(void)
 {
-  const MatType types[] = {MATSEQAIJSELLHIP, MATSEQAIJ};
+  const MatType types[]           = {MATSEQAIJSELLHIP, MATSEQAIJ};
+  const MatType others_with_ilu[] = {MATSEQBAIJ, MATCONSTANTDIAGONAL, MATSEQDENSE};
+  const MatType others_with_icc[] = {MATSEQBAIJ, MATCONSTANTDIAGONAL, MATSEQSBAIJ};
 
   PetscFunctionBegin;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(types); i++) {
     PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, types[i], MAT_FACTOR_ILU, MatGetFactor_SellHip));
     PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, types[i], MAT_FACTOR_ICC, MatGetFactor_SellHip));
+  }
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(others_with_ilu); i++) {
+    PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, others_with_ilu[i], MAT_FACTOR_ILU, MatGetFactor_Petsc));
+    PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, others_with_icc[i], MAT_FACTOR_ICC, MatGetFactor_Petsc));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
