@@ -185,6 +185,11 @@ static PetscErrorCode ComparePreconditioners(void)
        triangles},
       {&symmetric, NEW_VALUES, "-ksp_type cg -pc_type gamg -pc_gamg_coarse_eq_limit 10", ours},
       {&coupled, PLAIN, "-ksp_type cg -pc_type gamg -mg_levels_pc_type pbjacobi -pc_mg_cycle_type w", blocks},
+      /* Chebyshev's own estimate of the eigenvalues of so small a level would magnify rounding a millionfold. */
+      {&coupled_windy, NEW_VALUES,
+       "-pc_type hmg -hmg_inner_pc_type gamg -hmg_inner_pc_gamg_coarse_eq_limit 10 "
+       "-mg_levels_ksp_chebyshev_eigenvalues 0.1,1.1",
+       ours},
       {&windy, PLAIN, "-pc_type gamg -pc_gamg_agg_nsmooths 0 -mg_levels_pc_type sor -pc_mg_type full", ours},
   };
   PetscMPIInt size;

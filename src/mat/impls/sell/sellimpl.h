@@ -89,6 +89,9 @@ PETSC_INTERN PetscErrorCode MatSellHipRegisterKAIJ(void);
 /* Gives our matrices their names back, if a KAIJ is being made. */
 PETSC_INTERN PetscErrorCode MatSellHipMendNames(void);
 
+/* matrixfree.c */
+PETSC_INTERN PetscErrorCode MatSellHipRegisterMatrixFree(void);
+
 /* revert.c */
 /* For our destructor. If A is only changing its type, leaves it empty and keeps what it held. */
 PETSC_INTERN PetscErrorCode MatSellHipSetAside(Mat A);

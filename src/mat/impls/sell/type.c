@@ -305,6 +305,7 @@ PetscErrorCode MatSellHipRegister(void)
   PetscCall(MatRegister(MATSEQSELLHIP, MatCreate_SeqSellHip));
   PetscCall(MatRegister(MATMPISELLHIP, MatCreate_MPISellHip));
   PetscCall(MatSellHipRegisterKAIJ());
+  PetscCall(MatSellHipRegisterMatrixFree());
   PetscCall(MatSeqSellHipRegisterEvents());
   PetscCall(MatSellHipShowHelp());
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,0 +1,27 @@
+/* SNES calls MatSetFromOptions() on its matrix-free Jacobian, which any -mat_type then turns into an empty matrix. A
+   prefix keeps ours away from it. The options -mat_mffd_* are read by an object within, whose prefix is its own. */
+#include "mat/impls/sell/sellimpl.h"
+
+#include <string.h>
+
+static PetscErrorCode (*mffd_create)(Mat);
+
+static PetscErrorCode MatCreate_MFFD_SellHip(Mat J)
+{
+  const PetscObject object   = (PetscObject)J;
+  char              type[64] = "";
+
+  PetscFunctionBegin;
+  PetscCall(mffd_create(J));
+  if (!object->prefix) PetscCall(PetscOptionsGetString(object->options, NULL, "-mat_type", type, sizeof(type), NULL));
+  if (strstr(type, MATSELLHIP)) PetscCall(MatSetOptionsPrefix(J, "mffd_"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatSellHipRegisterMatrixFree(void)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscFunctionListFind(MatList, MATMFFD, &mffd_create));
+  PetscCall(MatRegister(MATMFFD, MatCreate_MFFD_SellHip));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
