@@ -1,7 +1,6 @@
 /* The library's entry points. This is the one file in sys that knows the layers above it. */
 #include "dm/impls/da/interpolation.h"
 #include "ksp/wrap.h"
-#include "mat/impls/aij/rmerge/rmerge.h"
 #include "mat/impls/dense/tensor/contract.h"
 #include "mat/impls/dense/tiled/access.h"
 #include "mat/impls/sell/factor/factorimpl.h"
@@ -37,7 +36,6 @@ static PetscErrorCode Register(void)
   PetscCall(PCRegisterBlockSolves_SellHip());
   PetscCall(PCRegisterFieldSplit_SellHip());
   PetscCall(PCRegisterPBJacobi_SellHip());
-  PetscCall(MatProductRegister_SellHip());
   PetscCall(MatSellHipRegisterRetyping());
   PetscCall(MatSellHipRegisterOrderings());
   PetscCall(MatSellHipRegisterExactName());

@@ -1,13 +1,14 @@
 /* Many programs preallocate an AIJ matrix and then call MatSetFromOptions(), which destroys it to change its type.
    The preallocation is carried over: without it, filling the matrix is slow, and in PETSc 3.18 a crash. So are the
    null spaces and the options that change answers. */
+#include "mat/impls/aij/rmerge/rmerge.h"
 #include "mat/impls/sell/sellimpl.h"
 
 /* The row lengths of the diagonal and the off-diagonal block wait on the matrix under these names. */
 static const char *const keys[] = {"sellhip diagonal lengths", "sellhip off-diagonal lengths"};
 
 /* For SeqAIJ and for MPIAIJ. */
-static PetscErrorCode (*parent_create[2])(Mat), (*parent_destroy[2])(Mat);
+static PetscErrorCode (*parent_destroy[2])(Mat);
 static PetscErrorCode (*parent_set_option[2])(Mat, MatOption, PetscBool);
 
 static const char null_space_key[] = "sellhip null space", near_null_space_key[] = "sellhip near null space";
@@ -159,17 +160,19 @@ static PetscErrorCode MatDestroy_MPIAIJ_Remembering(Mat A)
   return Destroy(A, 1);
 }
 
+/* The one wrapper of plain AIJ's constructors. */
 static PetscErrorCode Create(Mat A, int is_parallel)
 {
   const InsertMode former_mode = A->insertmode;
 
   PetscFunctionBegin;
-  PetscCall(parent_create[is_parallel](A));
+  PetscCall(is_parallel ? MatCreate_MPIAIJ(A) : MatCreate_SeqAIJ(A));
   parent_destroy[is_parallel] = A->ops->destroy;
   A->ops->destroy             = is_parallel ? MatDestroy_MPIAIJ_Remembering : MatDestroy_SeqAIJ_Remembering;
 
   parent_set_option[is_parallel] = A->ops->setoption;
   A->ops->setoption              = is_parallel ? MatSetOption_MPIAIJ_Remembering : MatSetOption_SeqAIJ_Remembering;
+  MatAIJWrapProducts(A, is_parallel);
   if (!is_parallel) MatSeqAIJWrapAXPY(A);
   PetscCall(MatSellHipTakeBack(A, former_mode));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -189,8 +192,6 @@ PetscErrorCode MatSellHipRegisterRetyping(void)
 {
   PetscFunctionBegin;
   PetscCall(PetscObjectComposedDataRegister(&changed_options_id));
-  PetscCall(PetscFunctionListFind(MatList, MATSEQAIJ, &parent_create[0]));
-  PetscCall(PetscFunctionListFind(MatList, MATMPIAIJ, &parent_create[1]));
   PetscCall(MatRegister(MATSEQAIJ, MatCreate_SeqAIJ_Remembering));
   PetscCall(MatRegister(MATMPIAIJ, MatCreate_MPIAIJ_Remembering));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -166,32 +166,8 @@ PetscErrorCode MatProductCompose_SellHip(Mat A, PetscBool install)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static void Intercept(Mat A, int is_parallel)
+void MatAIJWrapProducts(Mat A, int is_parallel)
 {
   parent_methods[is_parallel]   = A->ops->productsetfromoptions;
   A->ops->productsetfromoptions = MatProductSetFromOptions_SellHip;
-}
-
-static PetscErrorCode MatCreate_SeqAIJ_WithRMerge(Mat A)
-{
-  PetscFunctionBegin;
-  PetscCall(MatCreate_SeqAIJ(A));
-  Intercept(A, 0);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode MatCreate_MPIAIJ_WithRMerge(Mat A)
-{
-  PetscFunctionBegin;
-  PetscCall(MatCreate_MPIAIJ(A));
-  Intercept(A, 1);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode MatProductRegister_SellHip(void)
-{
-  PetscFunctionBegin;
-  PetscCall(MatRegister(MATSEQAIJ, MatCreate_SeqAIJ_WithRMerge));
-  PetscCall(MatRegister(MATMPIAIJ, MatCreate_MPIAIJ_WithRMerge));
-  PetscFunctionReturn(PETSC_SUCCESS);
 }

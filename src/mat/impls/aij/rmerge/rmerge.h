@@ -4,8 +4,8 @@
 #include "sys/sellhipimpl.h"
 
 /* dispatch.c */
-/* Lets plain AIJ matrices that are made from now on ask for our algorithms. */
-PETSC_INTERN PetscErrorCode MatProductRegister_SellHip(void);
+/* Lets a new plain AIJ matrix ask for our algorithms. */
+PETSC_INTERN void           MatAIJWrapProducts(Mat A, int is_parallel);
 PETSC_INTERN PetscErrorCode MatProductSetFromOptions_SellHip(Mat C);
 /* Adds or removes the functions by which PETSc finds a product of sellhip with another type. */
 PETSC_INTERN PetscErrorCode MatProductCompose_SellHip(Mat A, PetscBool install);
