@@ -22,4 +22,7 @@ extern SellHipCsrKernels csr_kernels;
 }
 #else
 extern const SellHipCsrKernels SellHipCpuCsrKernels;
+
+/* `hash_pattern` for arrays on the host, whichever device is open. */
+uint64_t SellHipHashPatternOnHost(const SellHipCsr *matrix);
 #endif

@@ -1,28 +1,12 @@
 /* The factor Mat: its life, and which factorisations the device takes. */
 #include "mat/impls/sell/factor/factorimpl.h"
 
+#include "mat/impls/aij/csr/kernels.h"
 #include "mat/impls/sell/sellimpl.h"
 #include "sys/log.h"
 #include "sys/shortage.h"
 
 static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info);
-
-/* A numeric factorisation may be given any matrix, and some changes of pattern escape PETSc's nonzero state. */
-static uint64_t Fingerprint(const PetscInt indices[], PetscCount count, uint64_t sum)
-{
-  uint64_t position = sum;
-
-  for (PetscCount i = 0; i < count; i++) {
-    position += 0x9e3779b97f4a7c15u;
-    sum += (position ^ position >> 29) * (2 * (uint64_t)indices[i] + 1);
-  }
-  return sum;
-}
-
-static uint64_t PatternFingerprint(const SellHipCsr *matrix)
-{
-  return Fingerprint(matrix->column, matrix->entries, Fingerprint(matrix->row_start + 1, matrix->rows, 0));
-}
 
 /* A step of a triangular solve takes a GPU as long as some hundreds of entries take the host, copies included. */
 static const char narrow_advice[] = "the steps are small for a GPU: -pc_factor_mat_solver_type petsc may be faster";
@@ -65,7 +49,8 @@ static PetscErrorCode MatFactorNumeric_SellHip(Mat F, Mat A, const MatFactorInfo
   PetscFunctionBegin;
   F->assembled = PETSC_FALSE;
   PetscCall(MatSeqAIJGetSellHipCsr(A, &matrix));
-  if (PatternFingerprint(&matrix) != factor->pattern) {
+  /* This may be any matrix, and some changes of pattern escape PETSc's nonzero state. */
+  if (SellHipHashPatternOnHost(&matrix) != factor->pattern) {
     PetscCall(PetscInfo(F, "The pattern has changed since the symbolic factorization, which is repeated\n"));
     PetscCall(MatFactorSymbolic_SellHip(F, A, factor->rows, factor->columns, info));
     PetscCall((IsSymmetric(F) ? F->ops->choleskyfactornumeric : F->ops->lufactornumeric)(F, A, info));
@@ -164,7 +149,7 @@ static PetscErrorCode PlanForDevice(Mat F, Mat A)
   error = SellHipFactorPlanCreate(&matrix, factor->rows, factor->columns, IsSymmetric(F), &plan, &feasible);
   if (!error && feasible) status = FactorKernels()->create(&plan, &factor->device);
   else factor->host_reason = "a diagonal entry is not stored, or the factor needs 64-bit indices";
-  factor->pattern        = PatternFingerprint(&matrix);
+  factor->pattern        = SellHipHashPatternOnHost(&matrix);
   factor->entries        = plan.pattern.entries;
   factor->levels         = plan.levels;
   factor->past_shortages = SellHipPastShortages();

@@ -13,7 +13,7 @@ typedef struct {
 
   SellHipFactor     *device;
   IS                 rows, columns;
-  uint64_t           pattern; /* the fingerprint of the one that was planned for */
+  uint64_t           pattern; /* the hash of the one that was planned for */
   PetscInt           entries, levels;
   SellHipPivotReport pivots;
   int                past_shortages; /* when it was last known to lie wholly on the device */

@@ -7,16 +7,13 @@ static PetscFunctionList petsc_orderings;
 static PetscErrorCode MatGetOrdering_SellHip(Mat A, MatOrderingType type, IS *rows, IS *columns)
 {
   PetscErrorCode (*order)(Mat, MatOrderingType, IS *, IS *) = NULL;
-  PetscBool      is_ours;
-  PetscErrorCode error;
+  PetscBool is_ours;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)A, MATMPIAIJSELLHIP, &is_ours));
   if (is_ours) {
-    PetscCall(PetscObjectChangeTypeName((PetscObject)A, MATMPIAIJ));
-    error = MatGetOrdering(A, type, rows, columns);
-    PetscCall(PetscObjectChangeTypeName((PetscObject)A, MATMPIAIJSELLHIP));
-    PetscCall(error);
+    PetscCall(MatSellHipBeginAsAIJ(A, &is_ours));
+    PetscCall(MatSellHipEndAsAIJ(A, is_ours, MatGetOrdering(A, type, rows, columns)));
   } else {
     PetscCall(PetscFunctionListFind(petsc_orderings, type, &order));
     PetscCall(order(A, type, rows, columns));

@@ -7,11 +7,9 @@
 static bool FitsPattern(const SellHipMatMirrors *mirrors, const SellHipCsr *host, bool pattern_is_suspect)
 {
   const SellHipMatMirror *either = &mirrors->mirror[!SellHipMatMirrorExists(&mirrors->mirror[false])];
-  uint64_t                hash;
 
   if (!SellHipMatMirrorExists(either) || either->entries != host->entries) return false;
-  if (!pattern_is_suspect) return true;
-  return SellHipCpuCsrKernels.hash_pattern(host, &hash) == SELLHIP_OK && hash == mirrors->pattern_hash;
+  return !pattern_is_suspect || SellHipHashPatternOnHost(host) == mirrors->pattern_hash;
 }
 
 static SellHipStatus LayOut(const SellHipCsr *pattern, const SellHipSettings *settings, SellHipMatMirror *mirror)

@@ -41,9 +41,14 @@ static uint64_t HashTerms(const void *matrix, int64_t first, int64_t end)
   return SellHipHashPattern(matrix, first, end, 1);
 }
 
+uint64_t SellHipHashPatternOnHost(const SellHipCsr *matrix)
+{
+  return SellHipBulkSum(HashTerms, matrix, SellHipHashTermCount(matrix));
+}
+
 static SellHipStatus HashPattern(const SellHipCsr *matrix, uint64_t *hash)
 {
-  *hash = SellHipBulkSum(HashTerms, matrix, SellHipHashTermCount(matrix));
+  *hash = SellHipHashPatternOnHost(matrix);
   return SELLHIP_OK;
 }
 
