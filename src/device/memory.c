@@ -1,7 +1,5 @@
 #include "device/memory.h"
 
-#include "device/bulk.h"
-
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -216,38 +214,4 @@ void SellHipMemoryTrim(void)
     }
   }
   bytes_pooled = 0;
-}
-
-static SellHipStatus StageArray(const void *host, size_t bytes, const void **device)
-{
-  if (!host) return SELLHIP_OK;
-  SellHipTry(SellHipAllocate(bytes, (void **)device));
-  return SellHipBulkUpload((void *)*device, host, bytes);
-}
-
-SellHipStatus SellHipCsrStage(const SellHipCsr *host, SellHipCsr *device)
-{
-  const size_t  starts = (size_t)host->rows + 1, entries = (size_t)host->entries;
-  SellHipStatus status;
-
-  if (SellHipDeviceIsHost()) {
-    *device = *host;
-    return SELLHIP_OK;
-  }
-  *device = (SellHipCsr){.rows = host->rows, .columns = host->columns, .entries = host->entries};
-  status  = StageArray(host->row_start, starts * sizeof(SellHipIndex), (const void **)&device->row_start);
-  if (!status) status = StageArray(host->column, entries * sizeof(SellHipIndex), (const void **)&device->column);
-  if (!status) status = StageArray(host->value, entries * sizeof(SellHipScalar), (const void **)&device->value);
-  if (status) SellHipCsrUnstage(device);
-  return status;
-}
-
-void SellHipCsrUnstage(SellHipCsr *device)
-{
-  if (!SellHipDeviceIsHost()) {
-    SellHipRelease((void *)device->row_start);
-    SellHipRelease((void *)device->column);
-    SellHipRelease((void *)device->value);
-  }
-  *device = (SellHipCsr){0};
 }

@@ -28,8 +28,3 @@ SellHipStatus SellHipMemoryAvailable(size_t *bytes);
 void SellHipMemoryTrim(void);
 
 #define SellHipAllocateArray(count, array) SellHipAllocate((size_t)(count) * sizeof(**(array)), (void **)(array))
-
-/* A CSR matrix where the device can read it: a copy, or on the cpu device the host's own arrays. Arrays that are NULL
-   on the host stay NULL. */
-SellHipStatus SellHipCsrStage(const SellHipCsr *host, SellHipCsr *device);
-void          SellHipCsrUnstage(SellHipCsr *device);

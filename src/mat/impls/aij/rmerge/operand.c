@@ -2,6 +2,7 @@
 #include "mat/impls/aij/rmerge/stage.h"
 
 #include "device/bulk.h"
+#include "device/csr.h"
 #include "device/pages.h"
 #include "mat/impls/aij/rmerge/blocks.h"
 #include "mat/impls/sell/sellimpl.h"

@@ -1,5 +1,6 @@
 #include "mat/impls/aij/rmerge/product.h"
 
+#include "device/csr.h"
 #include "device/memory.h"
 
 #include <stdio.h>

@@ -1,6 +1,7 @@
 /* The stages that work on the device alone. */
 #include "mat/impls/aij/rmerge/stage.h"
 
+#include "device/csr.h"
 #include "mat/impls/aij/csr/kernels.h"
 #include "sys/log.h"
 

@@ -1,5 +1,6 @@
 #include "mat/impls/sell/seq/mirrors.h"
 
+#include "device/csr.h"
 #include "device/memory.h"
 #include "mat/impls/aij/csr/kernels.h"
 #include "mat/impls/sell/seq/autotune.h"
