@@ -13,9 +13,9 @@ static PetscErrorCode ConvertWithoutOptions(Mat A, MatType type, MatReuse reuse,
   ((PetscObject)A)->options = none;
   error                     = MatConvert(A, type, reuse, B);
   ((PetscObject)A)->options = options;
-  PetscCall(error);
-  if ((*B) != A && ((PetscObject)*B)->options == none) ((PetscObject)*B)->options = options;
+  if (!error && (*B) != A && ((PetscObject)*B)->options == none) ((PetscObject)*B)->options = options;
   PetscCall(PetscOptionsDestroy(&none));
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -91,11 +91,12 @@ static PetscErrorCode MultiplyByGathering(Product *p, PetscLayout rows_of_b, Pet
 static PetscErrorCode SumColumns(const Product *product, PetscLayout rows, PetscInt first, Mat share)
 {
   PetscScalar *sums = NULL, *own = NULL;
-  PetscInt     leading = 0;
+  PetscInt     leading = 0, count = 0;
   PetscMPIInt  entries = 0;
 
   PetscFunctionBegin;
-  PetscCall(PetscMPIIntCast(rows->N * share->cmap->n, &entries));
+  PetscCall(PetscIntMultError(rows->N, share->cmap->n, &count));
+  PetscCall(PetscMPIIntCast(count, &entries));
   PetscCall(MatDenseGetLDA(product->C, &leading));
   PetscCall(MatDenseGetArray(share, &sums));
   PetscCall(MatDenseGetArray(product->C, &own));
