@@ -130,7 +130,7 @@ static PetscErrorCode Register(Type *const types[], PetscFunctionList *list)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipRegisterSolvers(void)
+PetscErrorCode KSPRegisterSolvers_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(KSPInitializePackage());

@@ -14,10 +14,10 @@ PETSC_INTERN PetscErrorCode PCRegisterBlockSolves_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterFieldSplit_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterPBJacobi_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterMG_SellHip(void);
-PETSC_INTERN PetscErrorCode SellHipRegisterHostVectorUsers(void);
+PETSC_INTERN PetscErrorCode KSPRegisterHostVectorUsers_SellHip(void);
 
 /* Comes before the wrappers, and forgets those of an earlier PetscInitialize(). */
-PETSC_INTERN PetscErrorCode SellHipRegisterSolvers(void);
+PETSC_INTERN PetscErrorCode KSPRegisterSolvers_SellHip(void);
 
 /* Each new solver of `type` gets the methods that are set in `methods`. Two wrappers of one type may not set the same
    method. */

@@ -26,23 +26,23 @@ static PetscErrorCode Register(void)
   PetscCall(SellHipDeviceShowHelp());
   PetscCall(SellHipLogInitialize());
   PetscCall(VecRegister_SellHip());
-  PetscCall(MatSellHipRegister());
+  PetscCall(MatRegister_SellHip());
   PetscCall(MatRegister_DenseTiled());
-  PetscCall(SellHipContractRegister());
+  PetscCall(MatRegisterContraction_SellHip());
   PetscCall(MatSolverTypeRegister_SellHip());
-  PetscCall(SellHipRegisterSolvers());
+  PetscCall(KSPRegisterSolvers_SellHip());
   PetscCall(KSPRegisterHostBound_SellHip());
   PetscCall(PCRegisterExactName_SellHip());
   PetscCall(PCRegisterBlockSolves_SellHip());
   PetscCall(PCRegisterFieldSplit_SellHip());
   PetscCall(PCRegisterPBJacobi_SellHip());
-  PetscCall(MatSellHipRegisterRetyping());
-  PetscCall(MatSellHipRegisterOrderings());
-  PetscCall(MatSellHipRegisterExactName());
+  PetscCall(MatRegisterRetyping_SellHip());
+  PetscCall(MatRegisterOrderings_SellHip());
+  PetscCall(MatRegisterExactName_SellHip());
   PetscCall(DMRegister_SellHip());
   PetscCall(PCRegisterASM_SellHip());
   PetscCall(PCRegisterMG_SellHip());
-  PetscCall(SellHipRegisterHostVectorUsers());
+  PetscCall(KSPRegisterHostVectorUsers_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

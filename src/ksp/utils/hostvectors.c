@@ -73,7 +73,7 @@ static PetscErrorCode MatCreate_SchurComplement_SellHip(Mat S)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipRegisterHostVectorUsers(void)
+PetscErrorCode KSPRegisterHostVectorUsers_SellHip(void)
 {
   PetscFunctionBegin;
   if (PETSC_VERSION_LT(3, 20, 0)) PetscFunctionReturn(PETSC_SUCCESS);

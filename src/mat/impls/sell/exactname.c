@@ -82,7 +82,7 @@ static PetscErrorCode MatCoarsenCreate_HEM_SellHip(MatCoarsen coarsen)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatSellHipRegisterExactName(void)
+PetscErrorCode MatRegisterExactName_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(MatInitializePackage());

@@ -68,7 +68,7 @@ static PetscErrorCode MendAtNews(PETSC_UNUSED PetscObject object)
   return MatSellHipMendNames();
 }
 
-PetscErrorCode MatSellHipRegisterKAIJ(void)
+PetscErrorCode MatRegisterKAIJ_SellHip(void)
 {
   static const SellHipObserver observer = {MendAtNews, MendAtNews};
   static const MatType         names[]  = {MATKAIJ, MATSEQKAIJ, MATMPIKAIJ};

@@ -18,7 +18,7 @@ static PetscErrorCode MatCreate_MFFD_SellHip(Mat J)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatSellHipRegisterMatrixFree(void)
+PetscErrorCode MatRegisterMatrixFree_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(PetscFunctionListFind(MatList, MATMFFD, &mffd_create));

@@ -188,7 +188,7 @@ static PetscErrorCode MatCreate_MPIAIJ_Remembering(Mat A)
   return Create(A, 1);
 }
 
-PetscErrorCode MatSellHipRegisterRetyping(void)
+PetscErrorCode MatRegisterRetyping_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(PetscObjectComposedDataRegister(&changed_options_id));

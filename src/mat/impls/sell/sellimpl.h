@@ -38,13 +38,7 @@ typedef struct {
 } Mat_SellHip;
 
 /* type.c */
-PETSC_INTERN PetscErrorCode MatSellHipRegister(void);
-PETSC_INTERN PetscErrorCode MatSellHipRegisterOrderings(void);
-PETSC_INTERN PetscErrorCode MatSellHipRegisterRetyping(void);
-/* Sets up a new matrix as the AIJ was whose type has just been changed, if it was one. */
-PETSC_INTERN PetscErrorCode MatSellHipInheritSetUp(Mat A, InsertMode former_mode);
-/* For a matrix that has just been made anew. Its mode must be read before that, since MPIAIJ's constructor resets it. */
-PETSC_INTERN PetscErrorCode MatSellHipCheckNoEntriesLost(Mat A, InsertMode former_mode);
+PETSC_INTERN PetscErrorCode MatRegister_SellHip(void);
 PETSC_INTERN PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip);
 PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);
 /* Turn a matrix of the exact type seqaij or mpiaij into ours and back, in place. */
@@ -79,18 +73,25 @@ PETSC_INTERN PetscErrorCode MatConvert_AIJ_SellHip(Mat A, MatType type, MatReuse
 PETSC_INTERN PetscErrorCode MatConvert_SellHip_Any(Mat A, MatType type, MatReuse reuse, Mat *B);
 
 /* exactname.c */
-PETSC_INTERN PetscErrorCode MatSellHipRegisterExactName(void);
+PETSC_INTERN PetscErrorCode MatRegisterExactName_SellHip(void);
 /* Between these a matrix of ours goes by its parent's name. The second raises `outcome`, that of the work between. */
 PETSC_INTERN PetscErrorCode MatSellHipBeginAsAIJ(Mat A, PetscBool *renamed);
 PETSC_INTERN PetscErrorCode MatSellHipEndAsAIJ(Mat A, PetscBool renamed, PetscErrorCode outcome);
 
 /* kaij.c */
-PETSC_INTERN PetscErrorCode MatSellHipRegisterKAIJ(void);
+PETSC_INTERN PetscErrorCode MatRegisterKAIJ_SellHip(void);
 /* Gives our matrices their names back, if a KAIJ is being made. */
 PETSC_INTERN PetscErrorCode MatSellHipMendNames(void);
 
 /* matrixfree.c */
-PETSC_INTERN PetscErrorCode MatSellHipRegisterMatrixFree(void);
+PETSC_INTERN PetscErrorCode MatRegisterMatrixFree_SellHip(void);
+
+/* retype.c */
+PETSC_INTERN PetscErrorCode MatRegisterRetyping_SellHip(void);
+/* Sets up a new matrix as the AIJ was whose type has just been changed, if it was one. */
+PETSC_INTERN PetscErrorCode MatSellHipInheritSetUp(Mat A, InsertMode former_mode);
+/* For a matrix that has just been made anew. Its mode must be read before that, since MPIAIJ's constructor resets it. */
+PETSC_INTERN PetscErrorCode MatSellHipCheckNoEntriesLost(Mat A, InsertMode former_mode);
 
 /* revert.c */
 /* For our destructor. If A is only changing its type, leaves it empty and keeps what it held. */
@@ -118,7 +119,7 @@ PETSC_INTERN PetscErrorCode MatSellHipWrapView(Mat A);
 PETSC_INTERN PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size);
 
 /* seq/seqsellhip.c */
-PETSC_INTERN PetscErrorCode MatSeqSellHipRegisterEvents(void);
+PETSC_INTERN PetscErrorCode MatRegisterEvents_SellHip(void);
 /* The host arrays of a seqaij matrix or a subclass that keeps them there. */
 PETSC_INTERN PetscErrorCode MatSeqAIJGetSellHipCsr(Mat A, SellHipCsr *csr);
 /* Opens the device, and makes or refreshes the mirror if need be. It is valid until A next changes. */
@@ -135,6 +136,9 @@ PETSC_INTERN PetscErrorCode MatGetDiagonal_SeqSellHip(Mat A, Vec diagonal);
 
 /* seq/query.c */
 PETSC_INTERN PetscErrorCode MatSeqSellHipComposeQueries(Mat A, PetscBool install);
+
+/* mpi/ordering.c */
+PETSC_INTERN PetscErrorCode MatRegisterOrderings_SellHip(void);
 
 /* mpi/mpisellhip.c */
 /* The diagonal and off-diagonal blocks, of our type and told of the parent's settings and changes. Not collective. */

@@ -291,7 +291,7 @@ static PetscErrorCode MatCreate_MPISellHip(Mat A)
   return Create(A, MatCreate_MPIAIJ);
 }
 
-PetscErrorCode MatSellHipRegister(void)
+PetscErrorCode MatRegister_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(MatRegister(MATSEQAIJSELLHIP, MatCreate_SeqSellHip));
@@ -304,9 +304,9 @@ PetscErrorCode MatSellHipRegister(void)
   /* A PETSc built with HIP has an earlier alias sellhip, which leads to these names. */
   PetscCall(MatRegister(MATSEQSELLHIP, MatCreate_SeqSellHip));
   PetscCall(MatRegister(MATMPISELLHIP, MatCreate_MPISellHip));
-  PetscCall(MatSellHipRegisterKAIJ());
-  PetscCall(MatSellHipRegisterMatrixFree());
-  PetscCall(MatSeqSellHipRegisterEvents());
+  PetscCall(MatRegisterKAIJ_SellHip());
+  PetscCall(MatRegisterMatrixFree_SellHip());
+  PetscCall(MatRegisterEvents_SellHip());
   PetscCall(MatSellHipShowHelp());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -231,7 +231,7 @@ PetscErrorCode SellHipContract(const char indices[], PetscScalar alpha, Vec A, P
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipContractRegister(void)
+PetscErrorCode MatRegisterContraction_SellHip(void)
 {
   PetscBool wants_help = PETSC_FALSE;
   char      unused[256];

@@ -4,4 +4,4 @@
 #include "sys/sellhipimpl.h"
 
 /* Registers its log event, and shows its option under -help. */
-PETSC_INTERN PetscErrorCode SellHipContractRegister(void);
+PETSC_INTERN PetscErrorCode MatRegisterContraction_SellHip(void);

@@ -26,7 +26,7 @@ static PetscErrorCode ForgetOrderings(void)
   return PetscFunctionListDestroy(&petsc_orderings);
 }
 
-PetscErrorCode MatSellHipRegisterOrderings(void)
+PetscErrorCode MatRegisterOrderings_SellHip(void)
 {
   const char **names;
   int          count;

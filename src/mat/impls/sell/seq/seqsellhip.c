@@ -8,7 +8,7 @@
 
 static PetscLogEvent build_event, refresh_event;
 
-PetscErrorCode MatSeqSellHipRegisterEvents(void)
+PetscErrorCode MatRegisterEvents_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(PetscLogEventRegister("MatSELLHIPBuild", MAT_CLASSID, &build_event));
