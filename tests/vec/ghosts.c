@@ -144,7 +144,8 @@ int main(int argc, char **argv)
 
   test:
     nsize: {{1 2}}
-    args: -vec_type sellhip
+    # The harness's -petsc_ci would start a log.
+    args: -vec_type sellhip -petsc_ci 0
     output_file: ../empty.out
 
 TEST*/
