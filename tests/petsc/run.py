@@ -2,32 +2,37 @@
 """Runs PETSc's own programs with PETSc's types and with ours, and compares what they print. It compiles nothing."""
 
 import argparse
-import math
 import os
 import re
 import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import zip_longest
+from functools import cache
 from pathlib import Path
+
+from compare import Line, beyond_rounding, first_difference, parse
 
 PETSC_TYPES = "-mat_type aij -vec_type standard -dm_mat_type aij -dm_vec_type standard"
 OUR_TYPES = "-mat_type sellhip -vec_type sellhip -dm_mat_type sellhip -dm_vec_type sellhip"
-NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
-OUR_VIEW_LINE = re.compile(r"\s*sellhip \w+:")
-# Programs print about six digits, and errors and last residuals that are mere rounding.
-RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-4, 1e-9
+VERDICTS = ("passed", "rounding", "limit", "skipped", "FAILED")
 
 
 @dataclass(frozen=True)
 class Case:
+    """The top of cases.txt explains the fields."""
+
     program: str
     ranks: int
     arguments: str
+    on_host: bool
+    keeps_defaults: bool
+    limit_sign: str
+    limit_reason: str
 
     def __str__(self) -> str:
         return f"{self.program} -n {self.ranks} {self.arguments}".strip()
@@ -35,26 +40,32 @@ class Case:
 
 @dataclass(frozen=True)
 class Outcome:
-    lines: list[str]
+    lines: list[Line]
     error: str
     kernels: int
+    used_our_types: bool
 
 
 def read_cases(path: Path) -> Iterator[Case]:
     for line in path.read_text().splitlines():
         if line and not line.startswith("#"):
-            program, rank_counts, *arguments = line.split(maxsplit=2)
-            yield from (Case(program, int(ranks), "".join(arguments)) for ranks in rank_counts.split(","))
+            command, *notes = (part.strip() for part in line.split(" | "))
+            program, rank_counts, *arguments = command.split(maxsplit=2)
+            sign, reason = next((note.split('"')[1:] for note in notes if note.startswith("limit")), ("", ""))
+            flags = "host" in notes, "defaults" in notes
+            for ranks in rank_counts.split(","):
+                yield Case(program, int(ranks), "".join(arguments), *flags, sign, reason.strip())
 
 
 def run(case: Case, settings: argparse.Namespace, options: str) -> Outcome:
     launcher = [*shlex.split(settings.mpiexec), "-n", str(case.ranks)] if case.ranks > 1 else []
     command = [*launcher, str(settings.build / "petsc" / case.program), *shlex.split(f"{case.arguments} {options}")]
+    classes = "sys,mat,vec" if case.on_host else "sys"
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(
-            ["timeout", str(settings.timeout), *command, "-options_left", "0", "-info", "info:sys"],
+            ["timeout", str(settings.timeout), *command, "-options_left", "0", "-info", f"info:{classes}"],
             cwd=folder,
-            env={**os.environ, "TMPDIR": folder},
+            env={**os.environ, "TMPDIR": folder, "OMPI_MCA_ess_singleton_isolated": "1"},  # starts sooner
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -62,46 +73,58 @@ def run(case: Case, settings: argparse.Namespace, options: str) -> Outcome:
             check=False,
         )
         info = "".join(path.read_text(errors="replace") for path in Path(folder).glob("info*"))
-    # Our types are named after PETSc's: seqaijsellhip, mpisellhip.
+    kernel_counts = re.findall(r"sellhip ran (\d+) kernels", info)
     return Outcome(
-        lines=[line.replace("sellhip", "") for line in done.stdout.splitlines() if not OUR_VIEW_LINE.match(line)],
+        lines=parse(done.stdout),
         error=f"exit status {done.returncode}\n{done.stderr[:3000]}" if done.returncode else "",
-        kernels=sum(map(int, re.findall(r"sellhip ran (\d+) kernels", info))),
+        kernels=sum(map(int, kernel_counts)),
+        used_our_types=bool(kernel_counts or re.search("is now a sellhip|ghosted vector stays", info)),
     )
 
 
-def agree(line: str, expected: str) -> bool:
-    """Splitting at a group leaves text at the even places, and numbers at the odd ones."""
-    parts, expected_parts = NUMBER.split(line), NUMBER.split(expected)
-    return [text.split() for text in parts[::2]] == [text.split() for text in expected_parts[::2]] and all(
-        math.isclose(float(a), float(b), rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
-        for a, b in zip(parts[1::2], expected_parts[1::2])
-    )
+def load(library: Path) -> str:
+    return f"-dll_append {shlex.quote(str(library))}"
 
 
-def find_fault(outcome: Outcome, expected: Outcome, device: str) -> str:
+def judge_run(
+    case: Case, device: str, outcome: Outcome, expected: list[Line], round_otherwise: Callable[[], list[list[Line]]]
+) -> tuple[str, str]:
+    """The verdict, and what there is to say of it."""
     if outcome.error:
-        return outcome.error
-    for line, expected_line in zip_longest(outcome.lines, expected.lines, fillvalue="(the end)"):
-        if not agree(line, expected_line):
-            return f"aij:     {expected_line}\nsellhip: {line}"
+        is_known = case.limit_sign and case.limit_sign in outcome.error
+        return ("limit", case.limit_reason) if is_known else ("FAILED", outcome.error)
+    if not outcome.used_our_types:
+        return "skipped" if case.on_host else "FAILED", "it made no matrix or vector of ours"
     # On the cpu device our vectors run PETSc's own code.
-    return "" if outcome.kernels or device == "cpu" else "no kernel of ours ran"
+    if not (outcome.kernels or case.on_host or device == "cpu"):
+        return "FAILED", "no kernel of ours ran"
+    difference = first_difference(outcome.lines, expected)
+    if not difference:
+        return "passed", ""
+    fault = beyond_rounding(outcome.lines, expected, round_otherwise())
+    return ("FAILED", fault) if fault else ("rounding", difference)
 
 
-def judge(case: Case, settings: argparse.Namespace) -> list[str]:
+def judge(case: Case, settings: argparse.Namespace) -> list[tuple[str, str]]:
     """A verdict for each device. PETSc's programs change between versions, so one may be absent or refuse its case."""
     if not (settings.build / "petsc" / case.program).exists():
-        return [f"skipped {case}: it was not built"]
-    expected = run(case, settings, PETSC_TYPES)
+        return [("skipped", f"{case}: this PETSc lacks the program")]
+    petsc_types = "" if case.keeps_defaults else PETSC_TYPES
+    expected = run(case, settings, petsc_types)
     if expected.error:
-        return [f"skipped {case}: it fails without sellhip"]
+        return [("skipped", f"{case}: it fails with aij too, without sellhip")]
+
+    @cache
+    def round_otherwise() -> list[list[Line]]:
+        options = f"{petsc_types} {load(settings.build / 'petsc/librounding.so')} -rounding"
+        outcomes = (run(case, settings, f"{options} {direction}") for direction in ("up", "down", "zero"))
+        return [outcome.lines for outcome in outcomes if not outcome.error]
+
     verdicts = []
     for device in settings.devices.split():
-        plugin = shlex.quote(str(settings.build / "lib/libsellhip.so"))
-        outcome = run(case, settings, f"-dll_append {plugin} -sellhip_device {device} {OUR_TYPES}")
-        fault = find_fault(outcome, expected, device)
-        verdicts.append(f"FAILED  {case} on {device}\n{fault}" if fault else f"passed  {case} on {device}")
+        options = f"{load(settings.build / 'lib/libsellhip.so')} -sellhip_device {device} {OUR_TYPES}"
+        verdict, remark = judge_run(case, device, run(case, settings, options), expected.lines, round_otherwise)
+        verdicts.append((verdict, f"{case} on {device}\n{remark}".strip()))
     return verdicts
 
 
@@ -117,19 +140,17 @@ def main() -> None:
     settings = parser.parse_args()
 
     cases = [case for case in read_cases(settings.cases) if case.program.startswith(tuple(settings.prefixes or [""]))]
-    counts = {"passed": 0, "FAILED": 0, "skipped": 0}
-    agreeing = set()
+    counts: Counter[str] = Counter()
+    programs = set()
     with ThreadPoolExecutor(settings.jobs) as pool:
         for case, verdicts in zip(cases, pool.map(lambda case: judge(case, settings), cases)):
-            for verdict in verdicts:
-                print(verdict, flush=True)
-                counts[verdict.split()[0]] += 1
-                if verdict.startswith("passed"):
-                    agreeing.add(case.program)
-    print(
-        f"{len(agreeing)} programs: {counts['passed']} passed, {counts['FAILED']} failed, {counts['skipped']} skipped"
-    )
-    sys.exit(bool(counts["FAILED"]) or not counts["passed"])
+            for verdict, text in verdicts:
+                print(f"{verdict:9}" + text.replace("\n", "\n" + 11 * " "), flush=True)
+                counts[verdict] += 1
+                if verdict != "skipped":
+                    programs.add(case.program)
+    print(f"{len(programs)} programs: " + ", ".join(f"{counts[verdict]} {verdict.lower()}" for verdict in VERDICTS))
+    sys.exit(bool(counts["FAILED"]) or not counts["passed"] + counts["rounding"])
 
 
 if __name__ == "__main__":
