@@ -1,6 +1,6 @@
 #include "sys/shortage.h"
 
-static const SellHipSpan *outermost;
+static const SellHipSpan *current;
 static int                past_shortages;
 
 /* The one that waits to be raised, while the memory policy keeps what has spilled. */
@@ -20,26 +20,28 @@ static void NoteShortage(const char cause[])
     snprintf(shortage.cause, sizeof(shortage.cause), "%s", cause);
     (void)PetscErrorPrintf("%s. Going on in the host's memory, slowly, until all ranks can return the error\n", cause);
   }
-  shortage.ranks = PetscMax(shortage.ranks, outermost->ranks);
+  shortage.ranks = PetscMax(shortage.ranks, current->ranks);
 }
 
-void SellHipSpanBegin(const SellHipSpan *span)
+PetscBool SellHipSpanBegin(SellHipSpan *span)
 {
-  if (outermost) return;
-  outermost                          = span;
+  if (current && current->ranks >= span->ranks) return PETSC_FALSE;
+  span->enclosing                    = current;
+  current                            = span;
   SellHipMemoryGetPolicy()->on_spill = NoteShortage;
+  return PETSC_TRUE;
 }
 
 void SellHipSpanEnd(const SellHipSpan *span)
 {
-  if (outermost != span) return;
-  outermost                          = NULL;
-  SellHipMemoryGetPolicy()->on_spill = NULL;
+  if (current != span) return;
+  current = span->enclosing;
+  if (!current) SellHipMemoryGetPolicy()->on_spill = NULL;
 }
 
 PetscBool SellHipIsInSpan(void)
 {
-  return (PetscBool)(outermost != NULL);
+  return (PetscBool)(current != NULL);
 }
 
 PetscBool SellHipHasShortage(PetscMPIInt ranks)
@@ -50,8 +52,8 @@ PetscBool SellHipHasShortage(PetscMPIInt ranks)
 PetscErrorCode SellHipRaiseShortage(PetscMPIInt ranks)
 {
   PetscFunctionBegin;
-  if (outermost) {
-    if (outermost->hurry && ranks >= outermost->ranks) outermost->hurry(outermost->context);
+  if (current && ranks <= current->ranks) {
+    if (current->hurry && ranks == current->ranks) current->hurry(current->context);
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCheck(SellHipHasShortage(ranks), PETSC_COMM_SELF, PETSC_ERR_MEM,

@@ -6,20 +6,23 @@
 
 #include "sys/sellhipimpl.h"
 
-/* A stretch of work that some ranks do together. Spans nest, and only the outermost counts. */
-typedef struct {
+/* A stretch of work that some ranks do together. Spans nest, and one that is within another counts only if it has
+   more ranks, as the ranks that join it there know nothing of the outer one. */
+typedef struct SellHipSpan {
   PetscMPIInt ranks;            /* how many */
   void (*hurry)(void *context); /* may be NULL; called on all of them once they know that the span is in vain */
-  void *context;
+  void                     *context;
+  const struct SellHipSpan *enclosing; /* set by SellHipSpanBegin() */
 } SellHipSpan;
 
-PETSC_INTERN void      SellHipSpanBegin(const SellHipSpan *span);
+/* Returns whether the span counts. */
+PETSC_INTERN PetscBool SellHipSpanBegin(SellHipSpan *span);
 PETSC_INTERN void      SellHipSpanEnd(const SellHipSpan *span);
 PETSC_INTERN PetscBool SellHipIsInSpan(void);
 
 /* Whether this rank has a shortage to tell a communicator of that size, which must take in all that it concerns. */
 PETSC_INTERN PetscBool SellHipHasShortage(PetscMPIInt ranks);
-/* All ranks of a communicator call this when they have learnt that one has. It fails unless a span is under way. */
+/* All ranks of a communicator call this when they have learnt that one has. It fails unless they share a span. */
 PETSC_INTERN PetscErrorCode SellHipRaiseShortage(PetscMPIInt ranks);
 /* Collective. Both of the above, with a reduction between. `error`, a rank's own, fails on all even within a span. */
 PETSC_INTERN PetscErrorCode SellHipShareFailure(MPI_Comm comm, PetscErrorCode error);

@@ -47,10 +47,9 @@ static PetscBool IsForDevice(Mat A)
 /* Begins the span, unless it is part of another or nothing in it is ours. All ranks decide alike. */
 static PetscBool Begin(PC pc, Vec b, SellHipSpan *span)
 {
-  if (SellHipIsInSpan() || !pc || !(IsForDevice(pc->mat) || IsForDevice(pc->pmat) || IsOurs(b))) return PETSC_FALSE;
+  if (!pc || !(IsForDevice(pc->mat) || IsForDevice(pc->pmat) || IsOurs(b))) return PETSC_FALSE;
   (void)MPI_Comm_size(PetscObjectComm((PetscObject)pc), &span->ranks);
-  SellHipSpanBegin(span);
-  return PETSC_TRUE;
+  return SellHipSpanBegin(span);
 }
 
 /* After an error of another kind, the other ranks may be anywhere. */
@@ -87,8 +86,10 @@ static PetscErrorCode PCMatApply_Guarded(PC pc, Mat X, Mat Y)
   const PCGuard  *guard = SellHipAttached(pc, guard_key);
   SellHipSpan     span  = {0};
   const PetscBool begun = Begin(pc, NULL, &span);
+  /* Block Jacobi has this method only on those ranks that have a single block. */
+  const PetscBool all_come = (PetscBool)(span.ranks == 1 || strcmp(((PetscObject)pc)->type_name, PCBJACOBI) != 0);
 
-  return End(pc, &span, begun, guard->inner.matapply(pc, X, Y));
+  return End(pc, &span, (PetscBool)(begun && all_come), guard->inner.matapply(pc, X, Y));
 }
 
 static PetscErrorCode PCSetUpOnBlocks_Guarded(PC pc)

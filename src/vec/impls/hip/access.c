@@ -155,7 +155,7 @@ PetscErrorCode SellHipVecsOpen(PetscInt count, SellHipVecView views[])
   PetscCall(SellHipUseDevice());
   for (PetscInt i = 0; i < count; i++)
     if (views[i].vector) span.ranks = PetscMax(span.ranks, views[i].vector->map->size);
-  if (span.ranks > 1) SellHipSpanBegin(&span);
+  if (span.ranks > 1) (void)SellHipSpanBegin(&span);
   while (opened < count && !status && !error) error = OpenView(&views[opened++], &status);
   SellHipSpanEnd(&span);
   PetscCall(error);

@@ -125,13 +125,13 @@ static PetscErrorCode Multiply(Mat A, SellHipOperation operation, Vec x, Vec add
 
 PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y)
 {
-  const SellHipSpan span    = {.ranks = A->rmap->size};
-  Mat_SellHip      *context = NULL;
-  PetscErrorCode    error;
+  SellHipSpan    span    = {.ranks = A->rmap->size};
+  Mat_SellHip   *context = NULL;
+  PetscErrorCode error;
 
   PetscFunctionBegin;
   PetscCall(MatSellHipGetContext(A, &context));
-  if (span.ranks > 1) SellHipSpanBegin(&span);
+  if (span.ranks > 1) (void)SellHipSpanBegin(&span);
   error = Multiply(A, operation, x, addend, y);
   SellHipSpanEnd(&span);
   PetscCall(SellHipHaloFinishProduct(context->halo, (PetscBool)(operation != SELLHIP_PLAIN), error));
@@ -141,12 +141,12 @@ PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, V
 /* The next three read or hand out a block, which must first hear of changes to the parent. */
 static PetscErrorCode MatGetDiagonal_MPISellHip(Mat A, Vec diagonal)
 {
-  const SellHipSpan span = {.ranks = A->rmap->size};
-  PetscErrorCode    error;
+  SellHipSpan    span = {.ranks = A->rmap->size};
+  PetscErrorCode error;
 
   PetscFunctionBegin;
   PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
-  if (span.ranks > 1) SellHipSpanBegin(&span);
+  if (span.ranks > 1) (void)SellHipSpanBegin(&span);
   error = MatSellHipParentOps(A)->getdiagonal(A, diagonal);
   SellHipSpanEnd(&span);
   PetscCall(error);
