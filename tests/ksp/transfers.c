@@ -119,16 +119,18 @@ static PetscErrorCode CheckTransfers(GridProblem problem, const char options[])
 /* With two unknowns a point, for which a DMDA would interpolate by a MATMAIJ on the host. */
 static PetscErrorCode CheckGeometricMultigrid(void)
 {
-  DM  grid;
-  Mat A;
+  VecType vec_type;
+  DM      grid;
+  Mat     A;
 
   PetscFunctionBeginUser;
   PetscCall(DMDACreate2d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE, DMDA_STENCIL_STAR, 21, 21, PETSC_DECIDE,
                          PETSC_DECIDE, 2, 1, NULL, NULL, &grid));
   PetscCall(DMSetMatType(grid, MATSELLHIP));
-  PetscCall(DMSetVecType(grid, VECSELLHIP));
   PetscCall(DMSetUp(grid));
   PetscCall(DMCreateMatrix(grid, &A));
+  PetscCall(MatGetVecType(A, &vec_type)); /* ours, unless PETSc has GPU vectors of its own */
+  PetscCall(DMSetVecType(grid, vec_type));
   PetscCall(MatSetRandom(A, NULL));
   PetscCall(MatShift(A, 5));
   PetscCall(CheckSolver(A, grid, "-pc_type mg -pc_mg_levels 3 -pc_mg_galerkin -mg_levels_pc_type pbjacobi"));

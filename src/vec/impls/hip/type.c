@@ -13,6 +13,24 @@ typedef struct {
 static Flavor sequential = {.name = VECSEQSELLHIP, .parent_name = VECSEQ};
 static Flavor parallel   = {.name = VECMPISELLHIP, .parent_name = VECMPI};
 
+/* PETSc's GPU vectors take any other type for a host vector. */
+static PetscErrorCode WarnOfMixing(Vec v)
+{
+  static PetscBool has_warned;
+  VecType          type = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipGetDefaultVecType(&type));
+  if (has_warned || strcmp(type, VECSELLHIP) == 0) PetscFunctionReturn(PETSC_SUCCESS);
+  has_warned = PETSC_TRUE;
+  PetscCall(
+      PetscInfo(v,
+                "In this PETSc, MatCreateVecs() gives %s vectors, and their operations with sellhip vectors run on the "
+                "host, which is slow. To avoid that, use -vec_type %s and -dm_vec_type %s, or MatSetVecType()\n",
+                type, type, type));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Create(Vec v, Flavor *flavor);
 static void           InstallOps(Vec v);
 
@@ -166,6 +184,7 @@ static PetscErrorCode Create(Vec v, Flavor *flavor)
 {
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
+  PetscCall(WarnOfMixing(v));
   /* It cannot spill, so it is taken before the program fills the device. */
   if (!SellHipDeviceIsHost()) SellHipCall(SellHipGetVecKernels()->reserve_workspace());
   PetscCall(PetscLayoutSetUp(v->map));
