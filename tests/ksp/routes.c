@@ -123,6 +123,8 @@ int main(int argc, char **argv)
 
   test:
     nsize: 2
+    # The harness's -petsc_ci puts barriers into the log, which these ranks miss with aij too.
+    args: -petsc_ci 0
     output_file: ../empty.out
 
 TEST*/
