@@ -6,31 +6,7 @@ static const char help[] =
 #include "problems.h"
 #include "products.h"
 
-typedef struct {
-  Mat A;
-  Vec b, x;
-  KSP ksp;
-} System;
-
-static PetscErrorCode CreateSystem(MatType type, const char options[], System *system)
-{
-  PetscFunctionBeginUser;
-  PetscCall(CreateGridMatrix(PETSC_COMM_WORLD, (GridProblem){4, 1, 0}, type, &system->A));
-  PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
-  PetscCall(FillExact(system->b, 1));
-  PetscCall(CreateSolver(system->A, options, &system->ksp));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode DestroySystem(System *system)
-{
-  PetscFunctionBeginUser;
-  PetscCall(KSPDestroy(&system->ksp));
-  PetscCall(VecDestroy(&system->x));
-  PetscCall(VecDestroy(&system->b));
-  PetscCall(MatDestroy(&system->A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+static const GridProblem symmetric = {4, 1, 0};
 
 /* What only a setup needs, such as the plan of a Galerkin product, is next used for new values. */
 static PetscErrorCode SolveAgainIfSpilled(const System *system)
@@ -74,7 +50,7 @@ static PetscErrorCode FailOnce(const char options[], const System *twin, PetscIn
 
   PetscFunctionBeginUser;
   PetscCall(PetscSNPrintf(what, sizeof(what), "Allocation %d of %s", (int)n, options));
-  PetscCall(CreateSystem(MATSELLHIP, options, &system));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, symmetric, MATSELLHIP, options, &system));
   CallWithFailure(n, SetUpAndSolve(&system), what, failed);
   Expect(SpillNotices() == (*failed && IsFailingRank()), "%s gave %d notices", what, SpillNotices());
   PetscCall(ExpectWhole(&system, twin, what));
@@ -97,7 +73,7 @@ static PetscErrorCode FailEach(const char options[])
 
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsGetBool(NULL, NULL, "-every_allocation", &tries_all, NULL));
-  PetscCall(CreateSystem(MATAIJ, options, &twin));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, symmetric, MATAIJ, options, &twin));
   PetscCall(KSPSolve(twin.ksp, twin.b, twin.x));
   for (; failed; n += tries_all ? 1 : 23) PetscCall(FailOnce(options, &twin, n, &failed));
   Expect(n > (tries_all ? 6 : 100), "Too few allocations of %s failed", options);
@@ -113,8 +89,8 @@ static PetscErrorCode FailAll(const char options[])
   PetscInt  iterations;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSystem(MATAIJ, options, &twin));
-  PetscCall(CreateSystem(MATSELLHIP, options, &system));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, symmetric, MATAIJ, options, &twin));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, symmetric, MATSELLHIP, options, &system));
   PetscCall(KSPSetTolerances(system.ksp, 0, 0, PETSC_DEFAULT, 1000));
   for (int attempt = 0; attempt < 3; attempt++) {
     CallWithFailure(0, KSPSolve(system.ksp, system.b, system.x), options, &failed);

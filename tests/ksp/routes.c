@@ -4,31 +4,7 @@ static const char help[] = "Ranks that come to one parallel solve by different r
 
 enum { COLUMNS = 2 };
 
-typedef struct {
-  Mat A;
-  Vec b, x;
-  KSP ksp;
-} System;
-
-static PetscErrorCode CreateSystem(MPI_Comm comm, MatType type, const char options[], System *system)
-{
-  PetscFunctionBeginUser;
-  PetscCall(CreateGridMatrix(comm, (GridProblem){4, 1, 0.5}, type, &system->A));
-  PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
-  PetscCall(VecSet(system->b, 1));
-  PetscCall(CreateSolver(system->A, options, &system->ksp));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode DestroySystem(System *system)
-{
-  PetscFunctionBeginUser;
-  PetscCall(KSPDestroy(&system->ksp));
-  PetscCall(VecDestroy(&system->x));
-  PetscCall(VecDestroy(&system->b));
-  PetscCall(MatDestroy(&system->A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+static const GridProblem windy = {4, 1, 0.5};
 
 static PetscErrorCode CreateColumns(Vec each, Mat *B)
 {
@@ -84,7 +60,7 @@ static PetscErrorCode SolveForFirstRank(System *system)
     PetscCall(KSPSolve(system->ksp, system->b, system->x));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall(CreateSystem(PETSC_COMM_SELF, MATSELLHIP, "-ksp_type preonly -pc_type shell", &own));
+  PetscCall(CreateSystem(PETSC_COMM_SELF, windy, MATSELLHIP, "-ksp_type preonly -pc_type shell", &own));
   PetscCall(KSPGetPC(own.ksp, &shell));
   PetscCall(PCShellSetContext(shell, system));
   PetscCall(PCShellSetApply(shell, ApplyWithAllRanks));
@@ -98,8 +74,8 @@ static PetscErrorCode Test(PetscErrorCode (*solve)(System *), const char options
   System system, twin;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSystem(PETSC_COMM_WORLD, MATAIJ, options, &twin));
-  PetscCall(CreateSystem(PETSC_COMM_WORLD, MATSELLHIP, options, &system));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, windy, MATAIJ, options, &twin));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, windy, MATSELLHIP, options, &system));
   PetscCall(KSPSolve(twin.ksp, twin.b, twin.x));
   PetscCall(solve(&system));
   PetscCall(ExpectNear(system.x, twin.x, PETSC_SMALL, options));

@@ -115,3 +115,23 @@ PetscErrorCode ExpectNear(Vec actual, Vec expected, PetscReal tolerance, const c
   Expect(size > 0 && error <= tolerance * size, "%s: off by %g in %g", what, (double)error, (double)size);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+PetscErrorCode CreateSystem(MPI_Comm comm, GridProblem problem, MatType type, const char options[], System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMatrix(comm, problem, type, &system->A));
+  PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
+  PetscCall(FillExact(system->b, 1));
+  PetscCall(CreateSolver(system->A, options, &system->ksp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode DestroySystem(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(KSPDestroy(&system->ksp));
+  PetscCall(VecDestroy(&system->x));
+  PetscCall(VecDestroy(&system->b));
+  PetscCall(MatDestroy(&system->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -20,6 +20,16 @@ PetscErrorCode ReplaceOptions(const char options[]);
 /* A KSP for A, set from the database after ReplaceOptions(). */
 PetscErrorCode CreateSolver(Mat A, const char options[], KSP *ksp);
 
+typedef struct {
+  Mat A;
+  Vec b, x;
+  KSP ksp;
+} System;
+
+/* With an exact right-hand side. */
+PetscErrorCode CreateSystem(MPI_Comm comm, GridProblem problem, MatType type, const char options[], System *system);
+PetscErrorCode DestroySystem(System *system);
+
 /* Whether PetscObjectView() prints `words` on the first rank, in the format of -ksp_view. Collective. */
 PetscErrorCode ViewSays(void *object, const char words[], PetscBool *says);
 
