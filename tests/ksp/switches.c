@@ -74,22 +74,10 @@ static PetscErrorCode SolveAfterSwitch(MatType first_type, MatType next_type, co
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CountVectorApplications(PetscInt *count)
-{
-  PetscEventPerfInfo info;
-  PetscLogEvent      event;
-
-  PetscFunctionBeginUser;
-  PetscCall(PetscLogEventGetId("PCApply", &event));
-  PetscCall(PetscLogEventGetPerfInfo(0, event, &info));
-  *count = info.count;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* `by_columns` is whether a field split took the block of vectors apart. */
 static PetscErrorCode SplitBlock(MatType type, MatType block_type, const char options[], Vec *x, PetscBool *by_columns)
 {
-  PetscInt rows, before = 0, after = 0;
+  PetscInt rows, before;
   Mat      A, B, X;
   KSP      ksp;
 
@@ -102,13 +90,12 @@ static PetscErrorCode SplitBlock(MatType type, MatType block_type, const char op
   PetscCall(MatDuplicate(B, MAT_DO_NOT_COPY_VALUES, &X));
   PetscCall(MatCreateVecs(A, NULL, x));
   PetscCall(CreateSolver(A, options, &ksp));
-  PetscCall(CountVectorApplications(&before));
+  before = EventCount("PCApply");
   for (int i = 0; i < 2; i++) {
     PetscCall(MatShift(A, 1));
     PetscCall(KSPMatSolve(ksp, B, X));
   }
-  PetscCall(CountVectorApplications(&after));
-  *by_columns = (PetscBool)(after > before);
+  *by_columns = (PetscBool)(EventCount("PCApply") > before);
   PetscCall(MatGetColumnVector(X, *x, 1));
   PetscCall(KSPSolve(ksp, *x, *x));
   PetscCall(KSPDestroy(&ksp));

@@ -71,6 +71,16 @@ PetscInt64 Transfers(void)
   return Counter(SELLHIP_COUNTER_UPLOADS) + Counter(SELLHIP_COUNTER_DOWNLOADS);
 }
 
+PetscInt EventCount(const char name[])
+{
+  PetscEventPerfInfo info;
+  PetscLogEvent      event;
+
+  PetscCallAbort(PETSC_COMM_SELF, PetscLogEventGetId(name, &event));
+  PetscCallAbort(PETSC_COMM_SELF, PetscLogEventGetPerfInfo(0, event, &info));
+  return info.count;
+}
+
 PetscBool DeviceIs(const char name[])
 {
   const char *device = "";

@@ -28,7 +28,8 @@ PetscErrorCode FinishTest(void);
 PetscErrorCode Skip(const char reason[]);
 
 PetscInt64 Counter(SellHipCounter counter);
-PetscInt64 Transfers(void); /* uploads and downloads */
+PetscInt64 Transfers(void);               /* uploads and downloads */
+PetscInt   EventCount(const char name[]); /* in the main stage of the log */
 PetscBool  DeviceIs(const char name[]);
 
 /* The vectors agree to rounding, relative to the largest entry of `expected`. NaN agrees with nothing. */

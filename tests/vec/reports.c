@@ -80,13 +80,10 @@ static PetscErrorCode MoveDenseMatrices(void)
 
 static PetscErrorCode ExpectEventFor(SellHipCounter counter, const char name[])
 {
-  PetscEventPerfInfo info;
-  PetscLogEvent      event;
+  const int count = (int)EventCount(name);
 
   PetscFunctionBeginUser;
-  PetscCall(PetscLogEventGetId(name, &event));
-  PetscCall(PetscLogEventGetPerfInfo(0, event, &info));
-  Expect(info.count == Counter(counter), "%s has %d of %" PetscInt64_FMT " copies", name, info.count, Counter(counter));
+  Expect(count == Counter(counter), "%s has %d of %" PetscInt64_FMT " copies", name, count, Counter(counter));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
