@@ -90,7 +90,7 @@ PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr);
 /* The same for a mode that takes only square matrices. */
 PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr);
 /* The same arrays, as the kernels take them. */
-SellHipCsr CsrView(const Csr *csr);
+SellHipCsrView CsrView(const Csr *csr);
 /* An assembled matrix of the contender's type, which may share the arrays of `csr`. One that would not fit is NULL,
    and `result` says why. */
 PetscErrorCode BenchCreateMat(const Bench *bench, const Contender *contender, const Csr *csr, Result *result, Mat *A);

@@ -26,9 +26,9 @@ PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-SellHipCsr CsrView(const Csr *csr)
+SellHipCsrView CsrView(const Csr *csr)
 {
-  return (SellHipCsr){csr->rows, csr->columns, csr->entries, csr->row_start, csr->column, csr->value};
+  return (SellHipCsrView){csr->rows, csr->columns, csr->entries, csr->row_start, csr->column, csr->value};
 }
 
 /* This rank's rows and columns. */

@@ -19,7 +19,7 @@ LINK_SELLHIP := -L$(BUILD)/lib -Wl,-rpath,$(BUILD)/lib -lsellhip
 
 library_sources := $(sort $(shell find src -name '*.c'))
 kernel_sources := $(sort $(shell find src -name '*.hip.cxx'))
-emulator_own_sources := $(wildcard src/device/emulator/*.cxx)
+emulator_own_sources := $(sort $(shell find src -path '*/emulator/*.cxx'))
 # A file that calls a vendor's library gives way to the emulator's file of the same stem.
 emulator_sources := $(emulator_own_sources) \
   $(filter-out $(patsubst %.cxx,\%/%.hip.cxx,$(notdir $(emulator_own_sources))),$(kernel_sources))

@@ -4,8 +4,8 @@ TEST_BUILD := $(BUILD)/tests
 test_sources := $(filter-out tests/support/% tests/kernels/%,$(wildcard tests/*/*.c))
 test_programs := $(test_sources:tests/%.c=$(TEST_BUILD)/%)
 test_support := $(call objects,c,$(wildcard tests/support/*.c))
-kernel_layer_sources := $(wildcard src/device/*.c) $(shell find src -path '*/cpu/*.c' -o -path '*/layout/*.c') \
-  $(addprefix src/mat/impls/sell/seq/,autotune.c mirrors.c multiply.c plan.c)
+kernel_layer_sources := $(shell find src/device src/csr src/mat/impls/sell/seq src/backends -name '*.c') \
+  $(wildcard src/mat/impls/aij/rmerge/cpu/*.c src/mat/impls/dense/cpu/*.c)
 harness_generator := $(firstword $(wildcard $(PETSC_PREFIX)/share/petsc/examples/config/gmakegentest.py \
   $(PETSC_ROOT)/config/gmakegentest.py))
 

@@ -1,7 +1,7 @@
 /* The matrices that sellhip-bench measures: generated, or read from a file. Each rank holds all of one. */
 #pragma once
 
-#include "sys/compat.h"
+#include "sys/versions.h"
 
 #include <petscmat.h>
 #include <stdint.h>

@@ -23,7 +23,7 @@ static const SellHipProductEntries *library;
   PetscCheck((__VA_ARGS__) == SELLHIP_OK, PETSC_COMM_SELF, PETSC_ERR_GPU, "%s", library->last_failure())
 
 typedef struct {
-  SellHipCsr     a;
+  SellHipCsrView a;
   SellHipProduct product;
 } Operands;
 
@@ -54,7 +54,7 @@ static PetscErrorCode Form(void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Check(const SellHipCsr *device, Square *square, Result *result)
+static PetscErrorCode Check(const SellHipCsrView *device, Square *square, Result *result)
 {
   Csr c;
 
@@ -98,10 +98,10 @@ static PetscErrorCode TimeAndCheck(const Bench *bench, Operands *operands, Squar
 
 static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *context, Result *result)
 {
-  Square          *square   = context;
-  const SellHipCsr host     = CsrView(&square->matrix);
-  Operands         operands = {.product.by_vendor = !contender->is_ours};
-  SellHipStatus    status;
+  Square              *square   = context;
+  const SellHipCsrView host     = CsrView(&square->matrix);
+  Operands             operands = {.product.by_vendor = !contender->is_ours};
+  SellHipStatus        status;
 
   PetscFunctionBeginUser;
   PetscCall(SellHipResetPeakBytes());

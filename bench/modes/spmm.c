@@ -67,8 +67,8 @@ static PetscErrorCode Multiply(void *context)
 
 static PetscErrorCode MeasureVendor(const Bench *bench, int algorithm, Problem *p, int width, Result *result)
 {
-  const SellHipCsr view    = CsrView(&p->matrix);
-  Product          product = {.bench = bench};
+  const SellHipCsrView view    = CsrView(&p->matrix);
+  Product              product = {.bench = bench};
 
   PetscFunctionBeginUser;
   if (bench->vendor->spmm->create(&view, p->u, p->v, (int)widths[width], (VendorSpmmAlgorithm)algorithm,

@@ -116,9 +116,9 @@ static PetscErrorCode MultiplyByVendor(void *context)
 /* The library's own transposed product is slow, so it is given the transpose. */
 static PetscErrorCode MeasureVendor(const Bench *bench, const Contender *contender, Problem *problem, Result *result)
 {
-  const SellHipCsr view    = CsrView(&problem->applied);
-  VendorProduct    product = {.bench = bench};
-  double           bytes   = 0;
+  const SellHipCsrView view    = CsrView(&problem->applied);
+  VendorProduct        product = {.bench = bench};
+  double               bytes   = 0;
 
   PetscFunctionBeginUser;
   if (bench->vendor->spmv->create(&view, problem->x, (VendorAlgorithm)contender->algorithm, &product.spmv, &bytes)) {

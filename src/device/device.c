@@ -2,7 +2,6 @@
 #include "device/device.h"
 
 #include "device/bulk.h"
-#include "device/cpu/backend.h"
 #include "device/memory.h"
 
 #include <dlfcn.h>
@@ -14,7 +13,7 @@
 
 static const char *const kind_names[] = {"cpu", "hip", "cuda", "emulator"};
 
-static const SellHipBackend *backends[] = {&SellHipCpuBackend, NULL, NULL, NULL};
+static const SellHipBackend *backends[SELLHIP_DEVICE_EMULATOR + 1];
 static SellHipDevice         device;
 static SellHipCounters       counters;
 static char                  last_failure[1024];
@@ -45,6 +44,11 @@ __attribute__((constructor)) static void FindModuleFolder(void)
 const char *SellHipModuleFolder(void)
 {
   return module_folder;
+}
+
+void SellHipDeviceRegisterCpu(const SellHipBackend *backend)
+{
+  backends[SELLHIP_DEVICE_CPU] = backend;
 }
 
 /* A module is never unloaded: the vendors' runtimes do not survive that. */

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Where the library and its modules lie. */
 const char *SellHipModuleFolder(void);
+/* The cpu device is no module, so its tables are handed over. */
+void SellHipDeviceRegisterCpu(const SellHipBackend *backend);
 /* Loads the back end if need be. Returns SELLHIP_UNAVAILABLE if it does not load or finds no device. */
 SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count);
 SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request);

@@ -62,7 +62,7 @@ typedef struct {
   const SellHipIndex  *row_start; /* rows + 1 of them, from 0 */
   const SellHipIndex  *column;
   const SellHipScalar *value;
-} SellHipCsr;
+} SellHipCsrView;
 
 static inline SELLHIP_ANYWHERE int64_t SellHipCeilDiv(int64_t numerator, int64_t denominator)
 {

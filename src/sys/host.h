@@ -4,7 +4,7 @@
    wrong. Until SellHipCheckPetsc() has passed, no symbol of PETSc's may be used, not even by PetscFunctionBegin. */
 #pragma once
 
-#include "sys/compat.h"
+#include "sys/versions.h"
 
 PETSC_INTERN PetscErrorCode SellHipCheckPetsc(void);
 

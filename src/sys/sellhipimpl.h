@@ -4,7 +4,7 @@
 #include "sellhip.h"
 
 #include "device/memory.h"
-#include "sys/compat.h"
+#include "sys/versions.h"
 
 #include <petsc/private/petscimpl.h>
 

@@ -1,9 +1,10 @@
 /* SpMV with more than 2^31 entries, which takes 26 GiB on the host and 29 GiB on the device. `make test-huge` runs it.
    usage: huge DEVICE [ROWS], where fewer rows make a trial run */
+#include "backends/cpu.h"
 #include "device/bulk.h"
 #include "device/memory.h"
 #include "device/pages.h"
-#include "mat/impls/sell/seq/layout/census.h"
+#include "mat/impls/sell/seq/layout/statistics.h"
 #include "mat/impls/sell/seq/mirrors.h"
 #include "mat/impls/sell/seq/multiply.h"
 
@@ -70,7 +71,7 @@ static void *FillRows(void *part)
 
 #define AllocateOnHost(count, array) SellHipPagesAllocate((size_t)(count) * sizeof(**(array)), (void **)(array))
 
-static SellHipStatus MakeMatrix(SellHipCsr *matrix)
+static SellHipStatus MakeMatrix(SellHipCsrView *matrix)
 {
   pthread_t thread[THREADS];
   int       part[THREADS];
@@ -89,21 +90,21 @@ static SellHipStatus MakeMatrix(SellHipCsr *matrix)
     if (pthread_create(&thread[i], NULL, FillRows, &part[i])) return SellHipFail(SELLHIP_UNAVAILABLE, "No thread");
   }
   for (int i = 0; i < THREADS; i++) pthread_join(thread[i], NULL);
-  *matrix = (SellHipCsr){rows, rows, row_start[rows], row_start, column, value};
+  *matrix = (SellHipCsrView){rows, rows, row_start[rows], row_start, column, value};
   printf("%lld rows, %lld entries\n", (long long)rows, (long long)matrix->entries);
   return SELLHIP_OK;
 }
 
 static SellHipStatus DescribeLayout(const SellHipMatMirror *mirror)
 {
-  SellHipCensus census;
+  SellHipSellStatistics statistics;
 
-  SellHipTry(SellHipTakeCensus(mirror, &census));
+  SellHipTry(SellHipMatMirrorGetStatistics(mirror, &statistics));
   printf("%s: %lld values, %lld index words, at most %.1f GiB\n", SellHipDeviceCurrent()->properties.name,
          (long long)mirror->stored_values, (long long)mirror->index_words,
          (double)SellHipDeviceCounters()->peak_bytes_in_use / (1 << 30));
   printf("%lld slices (%lld regular, %lld wide, %lld reordered), %lld pieces\n", (long long)mirror->sell.slice_count,
-         (long long)census.regular, (long long)census.wide, (long long)census.reordered,
+         (long long)statistics.regular, (long long)statistics.wide, (long long)statistics.reordered,
          (long long)mirror->sell.piece_count);
   return SELLHIP_OK;
 }
@@ -125,7 +126,7 @@ static SellHipStatus CheckProduct(const SellHipMatMirror *mirror, const float *d
 }
 
 /* Every kernel can read the one layout. The cpu has only one. */
-static SellHipStatus CheckKernels(const SellHipCsr *matrix)
+static SellHipStatus CheckKernels(const SellHipCsrView *matrix)
 {
   const int         kernels = SellHipDeviceIsHost() ? 1 : SELLHIP_KERNEL_BLOCK_PER_SLICE;
   SellHipMatMirrors mirrors = {0};
@@ -150,12 +151,13 @@ static SellHipStatus CheckKernels(const SellHipCsr *matrix)
 static SellHipStatus Run(const char device[])
 {
   SellHipDeviceKind kind   = SELLHIP_DEVICE_CPU;
-  SellHipCsr        matrix = {0};
+  SellHipCsrView    matrix = {0};
 
   while (kind <= SELLHIP_DEVICE_EMULATOR && strcmp(device, SellHipDeviceKindName(kind)) != 0) kind++;
   if (kind > SELLHIP_DEVICE_EMULATOR || rows < FEWEST_ROWS || rows > ALL_ROWS)
     return SellHipFail(SELLHIP_UNAVAILABLE, "usage: huge cpu|hip|cuda|emulator [ROWS from %d to %d]", FEWEST_ROWS,
                        ALL_ROWS);
+  SellHipDeviceRegisterCpu(&SellHipCpuBackend);
   SellHipTry(SellHipDeviceOpen(kind, &(SellHipOpenRequest){.wave_size = 64}));
   SellHipBulkSetThreads(SellHipBulkSpareThreads(1));
   SellHipTry(MakeMatrix(&matrix));

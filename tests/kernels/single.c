@@ -1,10 +1,11 @@
 /* Products in single precision. No packaged PETSc has that, so this program is linked to the kernel layer alone. */
+#include "backends/cpu.h"
 #include "device/memory.h"
 #include "mat/impls/dense/kernels.h"
 #include "mat/impls/dense/profiles.h"
 #include "mat/impls/sell/seq/mirrors.h"
 #include "mat/impls/sell/seq/multiply.h"
-#include "mat/impls/sell/spmm/kernels.h"
+#include "mat/impls/sell/seq/spmm.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static SellHipIndex row_start[N + 1], column[12 * N];
 static float        value[12 * N], x[N], expected[2][N];
 
 /* A stencil, then ragged rows, and one full row. All sums are exact. */
-static SellHipCsr MakeMatrix(void)
+static SellHipCsrView MakeMatrix(void)
 {
   SellHipIndex entries = 0;
 
@@ -34,10 +35,10 @@ static SellHipCsr MakeMatrix(void)
     }
     row_start[i + 1] = entries;
   }
-  return (SellHipCsr){N, N, entries, row_start, column, value};
+  return (SellHipCsrView){N, N, entries, row_start, column, value};
 }
 
-static SellHipStatus CheckKernel(const SellHipCsr *matrix, int kernel, float *device_x, float *device_y)
+static SellHipStatus CheckKernel(const SellHipCsrView *matrix, int kernel, float *device_x, float *device_y)
 {
   const SellHipSettings settings = {.kernel = kernel};
   SellHipMatMirrors     mirrors  = {0};
@@ -58,7 +59,7 @@ static SellHipStatus CheckKernel(const SellHipCsr *matrix, int kernel, float *de
 }
 
 /* The block's columns are the first N, the next N, ... of the matrix's own values. */
-static SellHipStatus CheckBlock(const SellHipCsr *matrix, bool pack, float *device_in, float *device_out)
+static SellHipStatus CheckBlock(const SellHipCsrView *matrix, bool pack, float *device_in, float *device_out)
 {
   enum { COLUMNS = 3 };
   const SellHipSpmm       product = {.x = {device_in, 1, N}, .y = {device_out, 1, N}, .columns = COLUMNS, .pack = pack};
@@ -106,7 +107,7 @@ static SellHipStatus CheckProfile(int profile, float *device_in, float *device_o
   return SELLHIP_OK;
 }
 
-static SellHipStatus CheckDense(const SellHipCsr *matrix)
+static SellHipStatus CheckDense(const SellHipCsrView *matrix)
 {
   float *device_in, *device_out;
 
@@ -130,13 +131,14 @@ static SellHipStatus OpenDevice(void)
 
   sscanf(options, "-sellhip_device %15s", name);
   while (kind > SELLHIP_DEVICE_CPU && strcmp(name, SellHipDeviceKindName(kind)) != 0) kind--;
+  SellHipDeviceRegisterCpu(&SellHipCpuBackend);
   return SellHipDeviceOpen(kind, &(SellHipOpenRequest){.wave_size = strstr(options, "wave_size 32") ? 32 : 64});
 }
 
 static SellHipStatus CheckAll(void)
 {
-  const SellHipCsr matrix = MakeMatrix();
-  float           *device_x, *device_y;
+  const SellHipCsrView matrix = MakeMatrix();
+  float               *device_x, *device_y;
 
   SellHipTry(SellHipAllocateArray(N, &device_x));
   SellHipTry(SellHipAllocateArray(N, &device_y));

@@ -3,7 +3,7 @@
 
 #include <sellhip.h>
 
-#include "sys/compat.h"
+#include "sys/versions.h"
 
 #define Expect(condition, ...) PetscCheck(condition, PETSC_COMM_SELF, PETSC_ERR_PLIB, __VA_ARGS__)
 

@@ -50,7 +50,7 @@ struct Owned {
 // The library's view of a CSR matrix on the device.
 class SparseView {
 public:
-  explicit SparseView(const SellHipCsr &matrix)
+  explicit SparseView(const SellHipCsrView &matrix)
   {
     check(hipsparseCreateCsr(&descriptor.handle, matrix.rows, matrix.columns, matrix.entries,
                              const_cast<Index *>(matrix.row_start), const_cast<Index *>(matrix.column),

@@ -3,7 +3,7 @@
 #include "ksp/wrap.h"
 
 #include "mat/impls/sell/sellimpl.h"
-#include "vec/impls/hip/vecsellhipimpl.h"
+#include "vec/impls/sellhip/vecsellhipimpl.h"
 
 typedef struct {
   Vec         *place; /* in the KSP */

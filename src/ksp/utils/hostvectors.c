@@ -1,7 +1,7 @@
 /* MatCreateDenseFromVecType() refuses every Vec type but PETSc's own. Two kinds of matrix that call it are registered
    again, to be shown host vectors at that point. With other vectors than ours they behave as before. */
 #include "ksp/wrap.h"
-#include "vec/impls/hip/type.h"
+#include "vec/impls/sellhip/type.h"
 
 #include <petscksp.h>
 #include <petsc/private/matimpl.h>

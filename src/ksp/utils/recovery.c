@@ -1,8 +1,8 @@
 #include "ksp/utils/recovery.h"
 
 #include "mat/impls/sell/sellimpl.h"
-#include "sys/shortage.h"
-#include "vec/impls/hip/type.h"
+#include "comm/shortage.h"
+#include "vec/impls/sellhip/type.h"
 
 typedef struct {
   struct _PCOps inner;

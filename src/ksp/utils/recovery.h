@@ -1,4 +1,4 @@
-/* Makes each call to a solver that works with our matrices or vectors a span in the sense of sys/shortage.h. A full
+/* Makes each call to a solver that works with our matrices or vectors a span in the sense of comm/shortage.h. A full
    device then gives an error on all ranks, at a point where the solver is whole and can be used again. */
 #pragma once
 

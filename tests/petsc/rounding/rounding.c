@@ -1,6 +1,6 @@
 /* A plugin that has a program round in another direction: -rounding up, down or zero. That moves each result by at
    most one unit in the last place, so what it changes in the output shows how much of that output is rounding. */
-#include "sys/compat.h"
+#include "sys/versions.h"
 
 #include <fenv.h>
 

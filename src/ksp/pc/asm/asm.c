@@ -1,9 +1,9 @@
 /* Keeps additive Schwarz on the device when its blocks use sellhip vectors. PETSc sets it up and owns the blocks'
    solvers; only the scatters around them are ours. */
 #include "ksp/wrap.h"
-#include "vec/impls/hip/mirror.h"
-#include "vec/impls/hip/scatter.h"
-#include "vec/impls/hip/type.h"
+#include "vec/impls/sellhip/mirror.h"
+#include "vec/impls/sellhip/scatter.h"
+#include "vec/impls/sellhip/type.h"
 
 #include <petscksp.h>
 #include <petsc/private/pcasmimpl.h>

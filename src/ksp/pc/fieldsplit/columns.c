@@ -2,8 +2,8 @@
    MatCreateDenseFromVecType() refuses ours. Those vectors go by their parents' names for the length of the call. */
 #include "ksp/wrap.h"
 
-#include "sys/objects.h"
-#include "vec/impls/hip/type.h"
+#include "compat/objects.h"
+#include "vec/impls/sellhip/type.h"
 
 typedef struct {
   PetscObjectId before, last; /* the work vectors are private, but were made between these */

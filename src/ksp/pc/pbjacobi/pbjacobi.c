@@ -1,10 +1,10 @@
 /* Point-block Jacobi on the device. PETSc inverts the blocks, with its own pivoting and errors; we apply them. */
 #include "ksp/wrap.h"
 
-#include "ksp/pc/pbjacobi/kernels.h"
+#include "smooth/kernels.h"
 #include "mat/impls/sell/sellimpl.h"
 #include "sys/log.h"
-#include "vec/impls/hip/access.h"
+#include "vec/impls/sellhip/access.h"
 
 /* Attached to a PC that is set up for the device. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Finds out what may have changed in a matrix since its mirrors were last brought up to date. */
 #include "mat/impls/sell/sellimpl.h"
-#include "mat/impls/sell/seq/loan.h"
+#include "mat/impls/sell/loan.h"
 
 PetscErrorCode MatSellHipNoteChange(Mat A, SellHipChange change)
 {

@@ -1,7 +1,7 @@
 /* PETSc's six products with a vector, which are all y = addend + op(A) x. */
 #include "mat/impls/sell/sellimpl.h"
 #include "sys/log.h"
-#include "vec/impls/hip/access.h"
+#include "vec/impls/sellhip/access.h"
 
 #include <petsc/private/vecimpl.h>
 

@@ -1,7 +1,7 @@
 /* The vectors of y = addend + A x, opened for a kernel. */
 #pragma once
 
-#include "vec/impls/hip/access.h"
+#include "vec/impls/sellhip/access.h"
 
 enum { SELLHIP_X, SELLHIP_ADDEND, SELLHIP_Y, SELLHIP_PRODUCT_VECTORS };
 

@@ -1,8 +1,8 @@
 /* Makes an AIJ matrix a sellhip matrix, and keeps its context through the object's life. */
-#include "mat/impls/aij/rmerge/rmerge.h"
-#include "mat/impls/sell/mpi/halo.h"
+#include "mat/product/rmerge.h"
+#include "comm/halo.h"
 #include "mat/impls/sell/sellimpl.h"
-#include "vec/impls/hip/type.h"
+#include "vec/impls/sellhip/type.h"
 
 typedef struct {
   MatType        name;

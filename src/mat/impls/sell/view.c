@@ -1,6 +1,6 @@
 /* Says what runs: the device, the kernel and the layout. A parallel matrix shows its first rank's diagonal block. */
 #include "mat/impls/sell/sellimpl.h"
-#include "mat/impls/sell/seq/layout/census.h"
+#include "mat/impls/sell/seq/layout/statistics.h"
 
 PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size)
 {
@@ -26,18 +26,18 @@ PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[]
 
 static PetscErrorCode ViewLayout(const SellHipMatMirror *mirror, PetscViewer viewer)
 {
-  const SellHipSell *sell = &mirror->sell;
-  SellHipCensus      census;
+  const SellHipSell    *sell = &mirror->sell;
+  SellHipSellStatistics statistics;
 
   PetscFunctionBegin;
-  SellHipCall(SellHipTakeCensus(mirror, &census));
-  PetscCall(PetscViewerASCIIPrintf(viewer,
-                                   "sellhip layout: %.2f bytes per entry, %.1f%% padding, %lld slices of %d rows (%lld "
-                                   "regular, %lld tagged, %lld wide, %lld reordered), %lld pieces of long rows\n",
-                                   (double)census.bytes / (double)PetscMax(mirror->entries, 1), 100 * census.padding,
-                                   (long long)sell->slice_count, sell->height, (long long)census.regular,
-                                   (long long)census.tagged, (long long)census.wide, (long long)census.reordered,
-                                   (long long)sell->piece_count));
+  SellHipCall(SellHipMatMirrorGetStatistics(mirror, &statistics));
+  PetscCall(PetscViewerASCIIPrintf(
+      viewer,
+      "sellhip layout: %.2f bytes per entry, %.1f%% padding, %lld slices of %d rows (%lld "
+      "regular, %lld tagged, %lld wide, %lld reordered), %lld pieces of long rows\n",
+      (double)statistics.bytes / (double)PetscMax(mirror->entries, 1), 100 * statistics.padding,
+      (long long)sell->slice_count, sell->height, (long long)statistics.regular, (long long)statistics.tagged,
+      (long long)statistics.wide, (long long)statistics.reordered, (long long)sell->piece_count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

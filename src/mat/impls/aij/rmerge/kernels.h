@@ -32,10 +32,10 @@ typedef struct SellHipProductPlan SellHipProductPlan;
 
 typedef struct SellHipProductKernels {
   /* Writes C's row starts, unless counts->entries exceeds SELLHIP_INDEX_MAX; the plan can then only be released. */
-  SellHipStatus (*count)(const SellHipCsr *a, const SellHipCsr *b, SellHipIndex *row_start,
+  SellHipStatus (*count)(const SellHipCsrView *a, const SellHipCsrView *b, SellHipIndex *row_start,
                          SellHipProductCounts *counts, SellHipProductPlan **plan);
   /* C_ij = sum over k of A_ik B_kj, with an entry wherever that sum has a term, and sorted rows. */
-  SellHipStatus (*fill)(SellHipProductPlan *plan, const SellHipCsr *a, const SellHipCsr *b,
+  SellHipStatus (*fill)(SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b,
                         const SellHipProductOutput *c);
   void (*release)(SellHipProductPlan *plan);
 } SellHipProductKernels;

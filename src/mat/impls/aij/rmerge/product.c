@@ -1,6 +1,6 @@
 #include "mat/impls/aij/rmerge/product.h"
 
-#include "device/csr.h"
+#include "csr/csr.h"
 #include "device/memory.h"
 
 #include <stdio.h>
@@ -27,7 +27,7 @@ static double BytesOf(int64_t entries)
   return (double)entries * (sizeof(SellHipIndex) + sizeof(SellHipScalar));
 }
 
-static SellHipStatus RefuseForMemory(const SellHipCsr *c, int64_t entries, const char *why)
+static SellHipStatus RefuseForMemory(const SellHipCsrView *c, int64_t entries, const char *why)
 {
   char cause[768];
 
@@ -38,7 +38,7 @@ static SellHipStatus RefuseForMemory(const SellHipCsr *c, int64_t entries, const
 }
 
 /* A GPU refuses the allocation itself. The host would grant it, and kill the program when it is filled. */
-static SellHipStatus CheckSize(const SellHipCsr *c, int64_t entries)
+static SellHipStatus CheckSize(const SellHipCsrView *c, int64_t entries)
 {
   size_t available = SIZE_MAX;
 
@@ -54,7 +54,7 @@ static SellHipStatus CheckSize(const SellHipCsr *c, int64_t entries)
                                                          : "The host has less. Spread the problem over more nodes");
 }
 
-SellHipStatus SellHipProductCount(SellHipProduct *product, const SellHipCsr *a, const SellHipCsr *b)
+SellHipStatus SellHipProductCount(SellHipProduct *product, const SellHipCsrView *a, const SellHipCsrView *b)
 {
   SellHipIndex *row_start;
 
@@ -62,16 +62,17 @@ SellHipStatus SellHipProductCount(SellHipProduct *product, const SellHipCsr *a, 
     return SellHipFail(SELLHIP_UNAVAILABLE, "Algorithm hipsparse needs a GPU, and the device is %s. Use rmerge",
                        SellHipDeviceCurrent()->name);
   SellHipTry(SellHipAllocateArray((size_t)a->rows + 1, &row_start));
-  product->c = (SellHipCsr){.rows = a->rows, .columns = b->columns, .row_start = row_start};
+  product->c = (SellHipCsrView){.rows = a->rows, .columns = b->columns, .row_start = row_start};
   SellHipTry(SuggestRMerge(product, Kernels(product)->count(a, b, row_start, &product->counts, &product->plan)));
   SellHipTry(CheckSize(&product->c, product->counts.entries));
   product->c.entries = (SellHipIndex)product->counts.entries;
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipProductFill(SellHipProduct *product, const SellHipCsr *a, const SellHipCsr *b, bool with_values)
+SellHipStatus SellHipProductFill(SellHipProduct *product, const SellHipCsrView *a, const SellHipCsrView *b,
+                                 bool with_values)
 {
-  SellHipCsr          *c      = &product->c;
+  SellHipCsrView      *c      = &product->c;
   SellHipStatus        status = SELLHIP_OK;
   SellHipProductOutput output;
 

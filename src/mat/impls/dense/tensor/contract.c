@@ -3,7 +3,7 @@
 
 #include "mat/impls/dense/plan.h"
 #include "sys/log.h"
-#include "vec/impls/hip/access.h"
+#include "vec/impls/sellhip/access.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Gives kernels the local part of any dense Mat: in place if it is densetiled, and otherwise through a copy. It is used
-   like vec/impls/hip/access.h. */
+   like vec/impls/sellhip/access.h. */
 #pragma once
 
-#include "vec/impls/hip/access.h"
+#include "vec/impls/sellhip/access.h"
 
 typedef struct {
   Mat           matrix;

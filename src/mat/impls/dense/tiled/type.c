@@ -1,7 +1,7 @@
 /* Creates, describes and destroys densetiled matrices. */
 #include "mat/impls/dense/tiled/tiledimpl.h"
 
-#include "vec/impls/hip/type.h"
+#include "vec/impls/sellhip/type.h"
 
 static const char *const vendor_uses[]    = {"auto", "always", "never"};
 static const char        profile_option[] = "-mat_densetiled_profile", vendor_option[] = "-mat_densetiled_vendor_blas";

@@ -1,10 +1,10 @@
 /* The factor Mat: its life, and which factorisations the device takes. */
 #include "mat/impls/sell/factor/factorimpl.h"
 
-#include "mat/impls/aij/csr/kernels.h"
+#include "csr/kernels.h"
 #include "mat/impls/sell/sellimpl.h"
 #include "sys/log.h"
-#include "sys/shortage.h"
+#include "comm/shortage.h"
 
 static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info);
 
@@ -44,7 +44,7 @@ static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
 static PetscErrorCode MatFactorNumeric_SellHip(Mat F, Mat A, const MatFactorInfo *info)
 {
   Mat_SellHipFactor *factor = F->spptr;
-  SellHipCsr         matrix;
+  SellHipCsrView     matrix;
 
   PetscFunctionBegin;
   F->assembled = PETSC_FALSE;
@@ -140,7 +140,7 @@ static PetscErrorCode PlanForDevice(Mat F, Mat A)
   Mat_SellHipFactor *factor = F->spptr;
   SellHipStatus      status = SELLHIP_OK;
   SellHipFactorPlan  plan   = {0};
-  SellHipCsr         matrix;
+  SellHipCsrView     matrix;
   PetscBool          feasible = PETSC_FALSE;
   PetscErrorCode     error;
 

@@ -2,7 +2,7 @@
    with our data in `spptr`. What the device does not do is left to that Mat's own methods. */
 #pragma once
 
-#include "mat/impls/sell/factor/kernels.h"
+#include "factor/kernels.h"
 #include "sys/sellhipimpl.h"
 
 #include <petsc/private/matimpl.h>
@@ -25,13 +25,13 @@ PETSC_INTERN void           MatFactorSetSolveOps_SellHip(Mat F);
 /* Plans for the square `matrix`, or with `symmetric` for the symmetric matrix that shares its reordered upper
    triangle. The plan may point into `matrix`. `feasible` is false if the diagonal is not all stored, or if the factor's
    entries would overflow an index. The plan must be destroyed either way. */
-PETSC_INTERN PetscErrorCode SellHipFactorPlanCreate(const SellHipCsr *matrix, IS rows, IS columns, PetscBool symmetric,
-                                                    SellHipFactorPlan *plan, PetscBool *feasible);
+PETSC_INTERN PetscErrorCode SellHipFactorPlanCreate(const SellHipCsrView *matrix, IS rows, IS columns,
+                                                    PetscBool symmetric, SellHipFactorPlan *plan, PetscBool *feasible);
 PETSC_INTERN PetscErrorCode SellHipFactorPlanDestroy(SellHipFactorPlan *plan);
 
 /* Factors `matrix`, the host view of A, with the shifts that `info` asks for, and records a zero pivot in F. */
 PETSC_INTERN PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *info,
-                                                        const SellHipCsr *matrix, SellHipFactor *factor,
+                                                        const SellHipCsrView *matrix, SellHipFactor *factor,
                                                         SellHipPivotReport *report);
 
 static inline PetscBool IsSymmetric(Mat F)

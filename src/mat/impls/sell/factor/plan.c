@@ -51,7 +51,7 @@ static PetscErrorCode Invert(const PetscInt order[], PetscInt n, PetscInt **inve
 }
 
 /* Puts the length of each reordered row in `length`, and returns their sum. */
-static PetscCount CountEntries(const SellHipCsr *matrix, const PetscInt row_order[], const PetscInt new_column[],
+static PetscCount CountEntries(const SellHipCsrView *matrix, const PetscInt row_order[], const PetscInt new_column[],
                                PetscBool symmetric, PetscInt length[])
 {
   PetscCount entries = 0;
@@ -73,8 +73,9 @@ static PetscCount CountEntries(const SellHipCsr *matrix, const PetscInt row_orde
 }
 
 /* `next` starts at each row's first entry and ends past its last. Mirrored entries arrive in order by themselves. */
-static PetscErrorCode PlaceEntries(const SellHipCsr *matrix, const PetscInt row_order[], const PetscInt new_column[],
-                                   PetscBool symmetric, PetscInt next[], PetscInt column[], PetscInt source[])
+static PetscErrorCode PlaceEntries(const SellHipCsrView *matrix, const PetscInt row_order[],
+                                   const PetscInt new_column[], PetscBool symmetric, PetscInt next[], PetscInt column[],
+                                   PetscInt source[])
 {
   PetscFunctionBegin;
   for (PetscInt i = 0; i < matrix->rows; i++) {
@@ -95,7 +96,7 @@ static PetscErrorCode PlaceEntries(const SellHipCsr *matrix, const PetscInt row_
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Reorder(const SellHipCsr *matrix, const PetscInt new_column[], PetscBool symmetric,
+static PetscErrorCode Reorder(const SellHipCsrView *matrix, const PetscInt new_column[], PetscBool symmetric,
                               SellHipFactorPlan *plan, PetscBool *fits)
 {
   const PetscInt n = matrix->rows;
@@ -118,15 +119,16 @@ static PetscErrorCode Reorder(const SellHipCsr *matrix, const PetscInt new_colum
   PetscCall(PetscMalloc1(entries, &column));
   PetscCall(PetscMalloc1((size_t)entries + 1, &source));
   PetscCall(PlaceEntries(matrix, plan->row_order, new_column, symmetric, row_start + 1, column, source));
-  plan->pattern = (SellHipCsr){.rows = n, .columns = n, .entries = entries, .row_start = row_start, .column = column};
-  plan->source  = source;
+  plan->pattern =
+      (SellHipCsrView){.rows = n, .columns = n, .entries = entries, .row_start = row_start, .column = column};
+  plan->source = source;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode FindDiagonal(SellHipFactorPlan *plan, PetscBool *found)
 {
-  const SellHipCsr *pattern = &plan->pattern;
-  PetscInt         *diagonal;
+  const SellHipCsrView *pattern = &plan->pattern;
+  PetscInt             *diagonal;
 
   PetscFunctionBegin;
   PetscCall(PetscFree(plan->diagonal));
@@ -147,10 +149,10 @@ static PetscErrorCode FindDiagonal(SellHipFactorPlan *plan, PetscBool *found)
 /* Going down the rows, each entry of L must mirror the next entry of its column's row in U. */
 static PetscErrorCode HasSymmetricPattern(const SellHipFactorPlan *plan, PetscBool *symmetric)
 {
-  const SellHipCsr *pattern = &plan->pattern;
-  PetscInt         *matched;
-  PetscCount        unmatched = 0;
-  bool              mirrored  = true;
+  const SellHipCsrView *pattern = &plan->pattern;
+  PetscInt             *matched;
+  PetscCount            unmatched = 0;
+  bool                  mirrored  = true;
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(pattern->rows, &matched));
@@ -170,8 +172,8 @@ static PetscErrorCode HasSymmetricPattern(const SellHipFactorPlan *plan, PetscBo
 
 static PetscErrorCode Schedule(SellHipFactorPlan *plan)
 {
-  const SellHipCsr *pattern = &plan->pattern;
-  PetscInt         *level, *level_start, *rows_by_level, levels = 0;
+  const SellHipCsrView *pattern = &plan->pattern;
+  PetscInt             *level, *level_start, *rows_by_level, levels = 0;
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(pattern->rows, &level));
@@ -195,7 +197,7 @@ static PetscErrorCode Schedule(SellHipFactorPlan *plan)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipFactorPlanCreate(const SellHipCsr *matrix, IS rows, IS columns, PetscBool symmetric,
+PetscErrorCode SellHipFactorPlanCreate(const SellHipCsrView *matrix, IS rows, IS columns, PetscBool symmetric,
                                        SellHipFactorPlan *plan, PetscBool *feasible)
 {
   PetscInt *new_row, *new_column;

@@ -27,7 +27,7 @@ static SellHipPivotRule RuleFor(Mat A, const MatFactorInfo *info)
 }
 
 /* A shift that makes the matrix diagonally dominant, with a tenth to spare. */
-static PetscReal DominantShift(const SellHipCsr *matrix, PetscReal least)
+static PetscReal DominantShift(const SellHipCsrView *matrix, PetscReal least)
 {
   for (PetscInt i = 0; i < matrix->rows; i++) {
     PetscReal deficit = 0;
@@ -52,7 +52,7 @@ static PetscErrorCode RecordZeroPivot(Mat F, Mat A, PetscReal tolerance, const S
 }
 
 /* Sets shift->newshift if another attempt may do better than the one that has just met a bad pivot. */
-static PetscErrorCode RaiseShift(Mat F, Mat A, const MatFactorInfo *info, const SellHipCsr *matrix,
+static PetscErrorCode RaiseShift(Mat F, Mat A, const MatFactorInfo *info, const SellHipCsrView *matrix,
                                  const SellHipPivotReport *report, FactorShiftCtx *shift)
 {
   const PetscReal failed = shift->shift_amount;
@@ -81,7 +81,7 @@ static void LowerShift(FactorShiftCtx *shift)
   shift->nshift++;
 }
 
-PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *info, const SellHipCsr *matrix,
+PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *info, const SellHipCsrView *matrix,
                                            SellHipFactor *factor, SellHipPivotReport *report)
 {
   const MatFactorShiftType type  = (MatFactorShiftType)info->shifttype;

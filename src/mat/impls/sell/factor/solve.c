@@ -2,8 +2,8 @@
 #include "mat/impls/sell/factor/factorimpl.h"
 
 #include "sys/log.h"
-#include "sys/shortage.h"
-#include "vec/impls/hip/access.h"
+#include "comm/shortage.h"
+#include "vec/impls/sellhip/access.h"
 
 static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
 {

@@ -32,11 +32,11 @@ static const Axis cpu_axes[] = {
 };
 
 typedef struct {
-  const SellHipCsr *matrix;
-  SellHipScalar    *x, *y;
-  SellHipSettings   best_settings;
-  SellHipSettings   best_plan;
-  double            best_seconds;
+  const SellHipCsrView *matrix;
+  SellHipScalar        *x, *y;
+  SellHipSettings       best_settings;
+  SellHipSettings       best_plan;
+  double                best_seconds;
 } Search;
 
 static int *Setting(SellHipSettings *settings, const Axis *axis)
@@ -128,7 +128,7 @@ static SellHipStatus SearchAll(Search *search, SellHipSettings fixed)
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsr *matrix, const SellHipSettings *settings,
+SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsrView *matrix, const SellHipSettings *settings,
                                           SellHipMatMirror *mirror)
 {
   Search              search = {.matrix = matrix, .best_settings = *settings, .best_seconds = INFINITY};

@@ -33,7 +33,7 @@ typedef struct SellHipSellKernels {
   SellHipStatus (*multiply)(const SellHipSell *sell, const SellHipSettings *plan, const SellHipOperands *operands);
   /* Numbers the fullest columns ahead of all, if those of at least `popular` entries have enough together, and
      otherwise leaves `result` alone. NULL on the cpu. */
-  SellHipStatus (*put_popular_columns_first)(const SellHipCsr *matrix, int64_t popular, int64_t enough_entries,
+  SellHipStatus (*put_popular_columns_first)(const SellHipCsrView *matrix, int64_t popular, int64_t enough_entries,
                                              SellHipRenumbering *result);
 } SellHipSellKernels;
 

@@ -1,11 +1,11 @@
 #include "mat/impls/sell/seq/mirrors.h"
 
-#include "device/csr.h"
+#include "csr/csr.h"
 #include "device/memory.h"
-#include "mat/impls/aij/csr/kernels.h"
+#include "csr/kernels.h"
 #include "mat/impls/sell/seq/autotune.h"
 
-static bool FitsPattern(const SellHipMatMirrors *mirrors, const SellHipCsr *host, bool pattern_is_suspect)
+static bool FitsPattern(const SellHipMatMirrors *mirrors, const SellHipCsrView *host, bool pattern_is_suspect)
 {
   const SellHipMatMirror *either = &mirrors->mirror[!SellHipMatMirrorExists(&mirrors->mirror[false])];
 
@@ -13,13 +13,13 @@ static bool FitsPattern(const SellHipMatMirrors *mirrors, const SellHipCsr *host
   return !pattern_is_suspect || SellHipHashPatternOnHost(host) == mirrors->pattern_hash;
 }
 
-static SellHipStatus LayOut(const SellHipCsr *pattern, const SellHipSettings *settings, SellHipMatMirror *mirror)
+static SellHipStatus LayOut(const SellHipCsrView *pattern, const SellHipSettings *settings, SellHipMatMirror *mirror)
 {
   return settings->autotune ? SellHipMatMirrorCreateTuned(pattern, settings, mirror)
                             : SellHipMatMirrorCreate(pattern, settings, mirror);
 }
 
-static SellHipStatus LayOutTranspose(const SellHipCsr *pattern, const SellHipSettings *settings,
+static SellHipStatus LayOutTranspose(const SellHipCsrView *pattern, const SellHipSettings *settings,
                                      SellHipMatMirrors *mirrors)
 {
   SellHipIndex *row_start = NULL, *column = NULL;
@@ -29,7 +29,7 @@ static SellHipStatus LayOutTranspose(const SellHipCsr *pattern, const SellHipSet
   if (!status && !mirrors->source) status = SellHipAllocateArray(pattern->entries, &mirrors->source);
   if (!status) status = SellHipDeviceCurrent()->backend->csr->transpose(pattern, row_start, column, mirrors->source);
   if (!status) {
-    const SellHipCsr transpose = {pattern->columns, pattern->rows, pattern->entries, row_start, column, NULL};
+    const SellHipCsrView transpose = {pattern->columns, pattern->rows, pattern->entries, row_start, column, NULL};
 
     status = LayOut(&transpose, settings, &mirrors->mirror[true]);
   }
@@ -38,11 +38,11 @@ static SellHipStatus LayOutTranspose(const SellHipCsr *pattern, const SellHipSet
   return status;
 }
 
-static SellHipStatus CreateMirror(SellHipMatMirrors *mirrors, const SellHipCsr *host, const SellHipSettings *settings,
-                                  bool transposed)
+static SellHipStatus CreateMirror(SellHipMatMirrors *mirrors, const SellHipCsrView *host,
+                                  const SellHipSettings *settings, bool transposed)
 {
-  SellHipCsr    host_pattern = *host, pattern;
-  SellHipStatus status;
+  SellHipCsrView host_pattern = *host, pattern;
+  SellHipStatus  status;
 
   host_pattern.value = NULL;
   SellHipTry(SellHipCsrStage(&host_pattern, &pattern));
@@ -65,11 +65,11 @@ static SellHipStatus SetValues(SellHipMatMirrors *mirrors, const SellHipScalar *
 }
 
 /* One upload serves both mirrors. */
-static SellHipStatus UploadValues(SellHipMatMirrors *mirrors, const SellHipCsr *host)
+static SellHipStatus UploadValues(SellHipMatMirrors *mirrors, const SellHipCsrView *host)
 {
-  const SellHipCsr host_values = {.entries = host->entries, .value = host->value};
-  SellHipCsr       values;
-  SellHipStatus    status;
+  const SellHipCsrView host_values = {.entries = host->entries, .value = host->value};
+  SellHipCsrView       values;
+  SellHipStatus        status;
 
   SellHipTry(SellHipCsrStage(&host_values, &values));
   status = SetValues(mirrors, values.value);
@@ -77,13 +77,13 @@ static SellHipStatus UploadValues(SellHipMatMirrors *mirrors, const SellHipCsr *
   return status;
 }
 
-void SellHipMatMirrorsNoteChange(SellHipMatMirrors *mirrors, const SellHipCsr *host, bool pattern_is_suspect)
+void SellHipMatMirrorsNoteChange(SellHipMatMirrors *mirrors, const SellHipCsrView *host, bool pattern_is_suspect)
 {
   if (!FitsPattern(mirrors, host, pattern_is_suspect)) SellHipMatMirrorsDestroy(mirrors);
   mirrors->has_values[false] = mirrors->has_values[true] = false;
 }
 
-SellHipStatus SellHipMatMirrorsUpdate(SellHipMatMirrors *mirrors, const SellHipCsr *host,
+SellHipStatus SellHipMatMirrorsUpdate(SellHipMatMirrors *mirrors, const SellHipCsrView *host,
                                       const SellHipScalar *device_value, const SellHipSettings *settings,
                                       bool transposed)
 {

@@ -11,9 +11,9 @@ typedef struct {
 } SellHipMatMirrors;
 
 /* The host matrix may have changed. The layouts stay if its pattern is the same, which is looked into if it is suspect. */
-void SellHipMatMirrorsNoteChange(SellHipMatMirrors *mirrors, const SellHipCsr *host, bool pattern_is_suspect);
+void SellHipMatMirrorsNoteChange(SellHipMatMirrors *mirrors, const SellHipCsrView *host, bool pattern_is_suspect);
 /* Makes one mirror current. `device_value` has the host's values, or is NULL. After a failure it may be tried again. */
-SellHipStatus SellHipMatMirrorsUpdate(SellHipMatMirrors *mirrors, const SellHipCsr *host,
+SellHipStatus SellHipMatMirrorsUpdate(SellHipMatMirrors *mirrors, const SellHipCsrView *host,
                                       const SellHipScalar *device_value, const SellHipSettings *settings,
                                       bool transposed);
 void          SellHipMatMirrorsDestroy(SellHipMatMirrors *mirrors);

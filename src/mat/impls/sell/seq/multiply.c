@@ -1,7 +1,7 @@
 #include "mat/impls/sell/seq/multiply.h"
 
 #include "device/device.h"
-#include "mat/impls/aij/csr/kernels.h"
+#include "csr/kernels.h"
 
 SellHipStatus SellHipMatMirrorMultiply(const SellHipMatMirror *mirror, bool conjugate, const SellHipScalar *x,
                                        const SellHipScalar *addend, SellHipScalar *y)

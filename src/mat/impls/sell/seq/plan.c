@@ -14,7 +14,7 @@ int SellHipSortCost(int window)
   return SellHipDeviceIsHost() ? 2 : __builtin_ctz((unsigned)window) / 2;
 }
 
-int64_t SellHipPopularColumn(const SellHipCsr *matrix)
+int64_t SellHipPopularColumn(const SellHipCsrView *matrix)
 {
   return SellHipMax(4 * SellHipCeilDiv(matrix->entries, matrix->columns), matrix->entries / 8 / SELLHIP_MAX_POPULAR);
 }
@@ -61,7 +61,7 @@ static void PlanForCpu(SellHipSettings *plan, int64_t columns)
   if (plan->slice_height < SELLHIP_CPU_LANES || columns > INT32_MAX) plan->cpu_kernel = SELLHIP_CPU_PORTABLE;
 }
 
-SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsr *matrix)
+SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsrView *matrix)
 {
   const int64_t   mean_length = SellHipCeilDiv(matrix->entries, SellHipMax(matrix->rows, 1));
   SellHipSettings plan        = *settings;

@@ -5,7 +5,7 @@
 #include "mat/impls/sell/seq/settings.h"
 
 /* Reads only the matrix's sizes. The sort window and the column order may stay open, for the builder to choose. */
-SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsr *matrix);
+SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsrView *matrix);
 /* Completes a GPU's plan, given the layout and the cache lines of x that a slice touches per entry. */
 void SellHipPlanBlocks(const SellHipSell *sell, double scatter, SellHipSettings *plan);
 
@@ -14,4 +14,4 @@ extern const int SellHipSortWindows[];
 /* What sorting within windows of this size costs a product, as bytes per row. */
 int SellHipSortCost(int window);
 /* The entries that make a column popular. Such columns are put first if they hold a quarter of all entries. */
-int64_t SellHipPopularColumn(const SellHipCsr *matrix);
+int64_t SellHipPopularColumn(const SellHipCsrView *matrix);

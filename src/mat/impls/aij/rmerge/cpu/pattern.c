@@ -32,7 +32,7 @@ struct SellHipRowMerger {
   SellHipIndex *touched; /* the places in `merged` that are not zero */
 };
 
-INLINE int StepFromPreviousRow(const SellHipCsr *matrix, SellHipIndex row)
+INLINE int StepFromPreviousRow(const SellHipCsrView *matrix, SellHipIndex row)
 {
   const SellHipIndex  length = matrix->row_start[row + 1] - matrix->row_start[row];
   const SellHipIndex *column = matrix->column + matrix->row_start[row];
@@ -46,7 +46,7 @@ INLINE int StepFromPreviousRow(const SellHipCsr *matrix, SellHipIndex row)
   return (int)step;
 }
 
-static void Pack(const SellHipCsr *b, SellHipRowMerger *merger)
+static void Pack(const SellHipCsrView *b, SellHipRowMerger *merger)
 {
   SellHipIndex last = -1;
 
@@ -69,7 +69,7 @@ static void Pack(const SellHipCsr *b, SellHipRowMerger *merger)
   }
 }
 
-SellHipStatus SellHipRowMergerCreate(const SellHipCsr *b, uint8_t *c_step, SellHipRowMerger **result)
+SellHipStatus SellHipRowMergerCreate(const SellHipCsrView *b, uint8_t *c_step, SellHipRowMerger **result)
 {
   const size_t      outline = (size_t)b->columns / WORD_BITS / SUMMARY_BITS / SUMMARY_BITS + 1;
   const size_t      summary = outline * SUMMARY_BITS, words = summary * SUMMARY_BITS;
@@ -107,7 +107,7 @@ void SellHipRowMergerDestroy(SellHipRowMerger *merger)
 }
 
 /* Returns the number of words touched. No branch depends on the data. */
-INLINE SellHipIndex MergeRow(const SellHipRowMerger *merger, const SellHipCsr *a, SellHipIndex row)
+INLINE SellHipIndex MergeRow(const SellHipRowMerger *merger, const SellHipCsrView *a, SellHipIndex row)
 {
   uint32_t *restrict merged      = merger->merged;
   SellHipIndex *restrict touched = merger->touched;
@@ -130,7 +130,7 @@ INLINE SellHipIndex MergeRow(const SellHipRowMerger *merger, const SellHipCsr *a
 }
 
 /* A row of C steps as the rows of B do, if they all agree and the row of A names the successor of each. */
-INLINE int StepOfProduct(const SellHipRowMerger *merger, const SellHipCsr *a, SellHipIndex row)
+INLINE int StepOfProduct(const SellHipRowMerger *merger, const SellHipCsrView *a, SellHipIndex row)
 {
   int step = StepFromPreviousRow(a, row);
 
@@ -141,7 +141,7 @@ INLINE int StepOfProduct(const SellHipRowMerger *merger, const SellHipCsr *a, Se
   return step;
 }
 
-INLINE void Count(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b, SellHipIndex *row_start,
+INLINE void Count(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b, SellHipIndex *row_start,
                   SellHipProductCounts *counts)
 {
   int64_t length = 0;
@@ -209,7 +209,7 @@ INLINE void UnpackRow(const SellHipRowMerger *merger, SellHipIndex words, Unpack
   }
 }
 
-INLINE void List(const SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b, Unpack *unpack,
+INLINE void List(const SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b, Unpack *unpack,
                  const SellHipProductOutput *c)
 {
   for (SellHipIndex row = 0; row < a->rows; row++) {
@@ -247,21 +247,21 @@ AVX512 INLINE SellHipIndex *UnpackByCompressing(Word word, SellHipIndex *column)
   return column;
 }
 
-AVX512 static void Count_AVX512(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b,
+AVX512 static void Count_AVX512(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
                                 SellHipIndex *row_start, SellHipProductCounts *counts)
 {
   Count(merger, a, b, row_start, counts);
 }
 
-AVX512 static void List_AVX512(const SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b,
+AVX512 static void List_AVX512(const SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
                                const SellHipProductOutput *c)
 {
   List(merger, a, b, UnpackByCompressing, c);
 }
 #endif
 
-void SellHipRowMergerCount(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b, SellHipIndex *row_start,
-                           SellHipProductCounts *counts)
+void SellHipRowMergerCount(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
+                           SellHipIndex *row_start, SellHipProductCounts *counts)
 {
 #if defined(AVX512)
   if (__builtin_cpu_supports("avx512f")) Count_AVX512(merger, a, b, row_start, counts);
@@ -270,7 +270,7 @@ void SellHipRowMergerCount(SellHipRowMerger *merger, const SellHipCsr *a, const 
     Count(merger, a, b, row_start, counts);
 }
 
-void SellHipRowMergerList(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b,
+void SellHipRowMergerList(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
                           const SellHipProductOutput *c)
 {
 #if defined(AVX512)

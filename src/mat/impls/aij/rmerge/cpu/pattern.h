@@ -11,10 +11,10 @@ enum { SAME_COLUMNS, NEXT_COLUMNS, OTHER_COLUMNS };
 
 /* Counting writes one of those to `c_step` for each row of C. It is OTHER_COLUMNS unless the two rows come from equally
    many products, which fall in the same places within them. */
-SellHipStatus SellHipRowMergerCreate(const SellHipCsr *b, uint8_t *c_step, SellHipRowMerger **result);
+SellHipStatus SellHipRowMergerCreate(const SellHipCsrView *b, uint8_t *c_step, SellHipRowMerger **result);
 void          SellHipRowMergerDestroy(SellHipRowMerger *merger);
 /* As SellHipProductKernels.count. */
-void SellHipRowMergerCount(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b, SellHipIndex *row_start,
-                           SellHipProductCounts *counts);
-void SellHipRowMergerList(SellHipRowMerger *merger, const SellHipCsr *a, const SellHipCsr *b,
+void SellHipRowMergerCount(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
+                           SellHipIndex *row_start, SellHipProductCounts *counts);
+void SellHipRowMergerList(SellHipRowMerger *merger, const SellHipCsrView *a, const SellHipCsrView *b,
                           const SellHipProductOutput *c);

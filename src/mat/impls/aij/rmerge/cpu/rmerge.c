@@ -24,7 +24,7 @@ static void Release(SellHipProductPlan *plan)
   SellHipRelease(plan);
 }
 
-static SellHipStatus Count(const SellHipCsr *a, const SellHipCsr *b, SellHipIndex *row_start,
+static SellHipStatus Count(const SellHipCsrView *a, const SellHipCsrView *b, SellHipIndex *row_start,
                            SellHipProductCounts *counts, SellHipProductPlan **result)
 {
   SellHipProductPlan *plan;
@@ -46,7 +46,7 @@ static SellHipStatus Count(const SellHipCsr *a, const SellHipCsr *b, SellHipInde
 }
 
 /* A row's columns differ, so two sums may be read before either is written. Gathers and scatters of eight are slower. */
-static inline void AddRow(SellHipScalar scale, const SellHipCsr *b, SellHipIndex row, SellHipScalar *restrict sums)
+static inline void AddRow(SellHipScalar scale, const SellHipCsrView *b, SellHipIndex row, SellHipScalar *restrict sums)
 {
   const SellHipIndex  *column = b->column;
   const SellHipScalar *value  = b->value;
@@ -68,7 +68,7 @@ static inline void AddRow(SellHipScalar scale, const SellHipCsr *b, SellHipIndex
 
 #if !defined(SELLHIP_COMPLEX)
 /* Two rows whose products fall alike share the first one's columns, and are summed side by side. */
-static void FillTwins(const SellHipCsr *a, const SellHipCsr *b, SellHipIndex row, Pair *restrict sums,
+static void FillTwins(const SellHipCsrView *a, const SellHipCsrView *b, SellHipIndex row, Pair *restrict sums,
                       const SellHipProductOutput *c)
 {
   const int64_t begin = a->row_start[row], terms = a->row_start[row + 1] - begin;
@@ -93,7 +93,7 @@ static void FillTwins(const SellHipCsr *a, const SellHipCsr *b, SellHipIndex row
 }
 #endif
 
-static void FillValues(const SellHipProductPlan *plan, const SellHipCsr *a, const SellHipCsr *b,
+static void FillValues(const SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b,
                        const SellHipProductOutput *c)
 {
   SellHipScalar *const sums     = plan->sums;
@@ -124,7 +124,7 @@ static void FillValues(const SellHipProductPlan *plan, const SellHipCsr *a, cons
   }
 }
 
-static SellHipStatus Fill(SellHipProductPlan *plan, const SellHipCsr *a, const SellHipCsr *b,
+static SellHipStatus Fill(SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b,
                           const SellHipProductOutput *c)
 {
   if (!c->has_columns) {

@@ -58,7 +58,7 @@ struct Accumulator {
 };
 
 // Takes a run from each of the first wave_size() `terms` of A, and returns their total length.
-__device__ inline int gather_runs(const SellHipCsr &a, const SellHipCsr &b, Range terms, bool whole_row,
+__device__ inline int gather_runs(const SellHipCsrView &a, const SellHipCsrView &b, Range terms, bool whole_row,
                                   const Accumulator &tile)
 {
   const int lane  = lane_in(wave_size());
@@ -88,7 +88,7 @@ __device__ inline int gather_runs(const SellHipCsr &a, const SellHipCsr &b, Rang
 
 // Lanes load and search for two products each, of whichever runs. Only the additions go run by run, since two runs
 // may meet in a column.
-__device__ inline void add_runs(const SellHipCsr &b, int products, const Accumulator &tile)
+__device__ inline void add_runs(const SellHipCsrView &b, int products, const Accumulator &tile)
 {
   constexpr int batch = 2;
 
@@ -122,7 +122,7 @@ __device__ inline void add_runs(const SellHipCsr &b, int products, const Accumul
   }
 }
 
-__global__ __launch_bounds__(256) void accumulate(SellHipCsr a, SellHipCsr b, const Tile *tiles, Index count,
+__global__ __launch_bounds__(256) void accumulate(SellHipCsrView a, SellHipCsrView b, const Tile *tiles, Index count,
                                                   int capacity, SellHipProductOutput c)
 {
   const int64_t item = thread_in_grid() / wave_size();

@@ -37,7 +37,7 @@ constexpr int   max_merged_multiplications = 2048, heavy_multiplications = 16384
 constexpr Index long_row_terms = 16384;
 constexpr int   max_split_rows = 32;
 
-struct Census {
+struct Tally {
   struct {
     Index row;
     Range terms;
@@ -52,7 +52,7 @@ struct Work {
 };
 
 // `width` lanes measure a row together. The whole wave calls this.
-__device__ inline Work measure(const SellHipCsr &a, const SellHipCsr &b, Range terms, int width, bool with_span)
+__device__ inline Work measure(const SellHipCsrView &a, const SellHipCsrView &b, Range terms, int width, bool with_span)
 {
   Work work = {0, {no_column, 0}};
 #pragma unroll 4
@@ -104,8 +104,9 @@ constexpr int bin_threads = 256;
 
 // `width` lanes take a row, and the whole wave one that is far longer than the average. Also writes the lengths of the
 // rows of C that are copies.
-__global__ __launch_bounds__(bin_threads) void classify_rows(SellHipCsr a, SellHipCsr b, int width, uint8_t *bin_of,
-                                                             BitmapHint *hints, Index *row_length, Census *census)
+__global__ __launch_bounds__(bin_threads) void classify_rows(SellHipCsrView a, SellHipCsrView b, int width,
+                                                             uint8_t *bin_of, BitmapHint *hints, Index *row_length,
+                                                             Tally *tally)
 {
   __shared__ unsigned rows_in[bins];
   if (threadIdx.x < bins) rows_in[threadIdx.x] = 0;
@@ -133,8 +134,8 @@ __global__ __launch_bounds__(bin_threads) void classify_rows(SellHipCsr a, SellH
     const int bin = choose_bin(terms.size(), work);
     bin_of[row]   = uint8_t(bin);
     if (bin == long_row) {
-      const auto earlier = atomicAdd(&census->rows_in[long_row], 1ull);
-      if (earlier < max_split_rows) census->long_rows[earlier] = {Index(row), terms};
+      const auto earlier = atomicAdd(&tally->rows_in[long_row], 1ull);
+      if (earlier < max_split_rows) tally->long_rows[earlier] = {Index(row), terms};
     } else atomicAdd(&rows_in[bin], 1u);
     multiplications += work.multiplications;
     if (bin >= scaled_copy) row_length[row] = Index(work.multiplications);
@@ -142,14 +143,14 @@ __global__ __launch_bounds__(bin_threads) void classify_rows(SellHipCsr a, SellH
   }
 
   multiplications = total_of_lanes(multiplications, wave_size());
-  if (lane_in(wave_size()) == 0) atomicAdd(&census->multiplications, static_cast<unsigned long long>(multiplications));
+  if (lane_in(wave_size()) == 0) atomicAdd(&tally->multiplications, static_cast<unsigned long long>(multiplications));
   __syncthreads();
   if (threadIdx.x < bins && rows_in[threadIdx.x])
-    atomicAdd(&census->rows_in[threadIdx.x], static_cast<unsigned long long>(rows_in[threadIdx.x]));
+    atomicAdd(&tally->rows_in[threadIdx.x], static_cast<unsigned long long>(rows_in[threadIdx.x]));
 }
 
 // The order within a bin varies from run to run, which no result depends on. Neighbours stay close, for the caches.
-__global__ __launch_bounds__(1024) void list_rows(Index rows, const uint8_t *bin_of, Census *census, Index *list)
+__global__ __launch_bounds__(1024) void list_rows(Index rows, const uint8_t *bin_of, Tally *tally, Index *list)
 {
   __shared__ unsigned rows_in[bins];
   __shared__ Index    start_of[bins];
@@ -161,8 +162,8 @@ __global__ __launch_bounds__(1024) void list_rows(Index rows, const uint8_t *bin
   const unsigned rank = bin >= 0 ? atomicAdd(&rows_in[bin], 1u) : 0;
   __syncthreads();
   if (threadIdx.x < bins && rows_in[threadIdx.x]) {
-    auto start = atomicAdd(&census->listed_in[threadIdx.x], static_cast<unsigned long long>(rows_in[threadIdx.x]));
-    for (unsigned earlier = 0; earlier < threadIdx.x; earlier++) start += census->rows_in[earlier];
+    auto start = atomicAdd(&tally->listed_in[threadIdx.x], static_cast<unsigned long long>(rows_in[threadIdx.x]));
+    for (unsigned earlier = 0; earlier < threadIdx.x; earlier++) start += tally->rows_in[earlier];
     start_of[threadIdx.x] = Index(start);
   }
   __syncthreads();
@@ -170,7 +171,7 @@ __global__ __launch_bounds__(1024) void list_rows(Index rows, const uint8_t *bin
 }
 
 // In 64 bits, since the total may not fit an index.
-__global__ void total_lengths(Index rows, const uint8_t *bin_of, const Index *row_length, Census *census)
+__global__ void total_lengths(Index rows, const uint8_t *bin_of, const Index *row_length, Tally *tally)
 {
   unsigned long long all = 0, accumulated = 0;
 #pragma unroll 4
@@ -181,8 +182,8 @@ __global__ void total_lengths(Index rows, const uint8_t *bin_of, const Index *ro
   all         = total_of_lanes(all, wave_size());
   accumulated = total_of_lanes(accumulated, wave_size());
   if (lane_in(wave_size()) != 0) return;
-  if (all) atomicAdd(&census->entries, all);
-  if (accumulated) atomicAdd(&census->accumulated_entries, accumulated);
+  if (all) atomicAdd(&tally->entries, all);
+  if (accumulated) atomicAdd(&tally->accumulated_entries, accumulated);
 }
 
 } // namespace sellhip::rmerge

@@ -54,7 +54,8 @@ struct Window {
 
 // Marks the row's columns in the window, and returns the least beyond it that this thread met. `team` threads share
 // each row of B.
-__device__ inline Index mark_columns(const SellHipCsr &a, const SellHipCsr &b, Range row, int team_bits, Window window)
+__device__ inline Index mark_columns(const SellHipCsrView &a, const SellHipCsrView &b, Range row, int team_bits,
+                                     Window window)
 {
   constexpr int batch = 4;
   const int     team  = 1 << team_bits;
@@ -132,8 +133,9 @@ struct BitmapHint {
 
 // Writes either each row's length or its columns.
 template <bool with_columns>
-__global__ __launch_bounds__(1024) void find_pattern(SellHipCsr a, SellHipCsr b, RowList rows, const BitmapHint *hints,
-                                                     int capacity, const Index *row_start, Index *result)
+__global__ __launch_bounds__(1024) void find_pattern(SellHipCsrView a, SellHipCsrView b, RowList rows,
+                                                     const BitmapHint *hints, int capacity, const Index *row_start,
+                                                     Index *result)
 {
   __shared__ unsigned long long next_window;
 

@@ -12,7 +12,7 @@ constexpr int merge_threads = 128;
 template <int width, int ways, bool with_values>
 class Front {
 public:
-  __device__ Front(const SellHipCsr &a, const SellHipCsr &b, Range row) : b(b)
+  __device__ Front(const SellHipCsrView &a, const SellHipCsrView &b, Range row) : b(b)
   {
 #pragma unroll
     for (int way = 0; way < ways; way++) {
@@ -63,14 +63,14 @@ private:
     return rest[way].begin < rest[way].end ? load_cached(b.column + rest[way].begin) : no_column;
   }
 
-  const SellHipCsr &b;
-  Range             rest[ways];
-  Index             column[ways];
-  Scalar            scale[ways];
+  const SellHipCsrView &b;
+  Range                 rest[ways];
+  Index                 column[ways];
+  Scalar                scale[ways];
 };
 
 template <int width, int ways>
-__global__ __launch_bounds__(merge_threads) void count_by_merging(SellHipCsr a, SellHipCsr b, RowList rows,
+__global__ __launch_bounds__(merge_threads) void count_by_merging(SellHipCsrView a, SellHipCsrView b, RowList rows,
                                                                   Index *row_length)
 {
   const int64_t             item = thread_in_grid() / width;
@@ -89,7 +89,7 @@ __global__ __launch_bounds__(merge_threads) void count_by_merging(SellHipCsr a, 
 
 // A sub-wave yields one entry a step. They gather in shared memory, and the whole wave writes them in bursts.
 template <int width, int ways, bool with_values>
-__global__ __launch_bounds__(merge_threads) void fill_by_merging(SellHipCsr a, SellHipCsr b, RowList rows,
+__global__ __launch_bounds__(merge_threads) void fill_by_merging(SellHipCsrView a, SellHipCsrView b, RowList rows,
                                                                  SellHipProductOutput c)
 {
   constexpr int     burst = width < 4 ? 8 * width : 32, pitch = burst + 1, staged = merge_threads / width * pitch;
@@ -128,7 +128,7 @@ __global__ __launch_bounds__(merge_threads) void fill_by_merging(SellHipCsr a, S
 }
 
 // A row of A with one entry needs no merge. A wave copies the row of B.
-__global__ void fill_by_copying(SellHipCsr a, SellHipCsr b, RowList rows, SellHipProductOutput c)
+__global__ void fill_by_copying(SellHipCsrView a, SellHipCsrView b, RowList rows, SellHipProductOutput c)
 {
   const int64_t item = thread_in_grid() / wave_size();
   if (item >= rows.count) return;

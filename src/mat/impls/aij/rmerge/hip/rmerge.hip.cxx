@@ -33,9 +33,9 @@ namespace {
 
 struct MergeKernels {
   int width;
-  void (*count)(SellHipCsr, SellHipCsr, RowList, Index *);
-  void (*fill_pattern)(SellHipCsr, SellHipCsr, RowList, SellHipProductOutput);
-  void (*fill)(SellHipCsr, SellHipCsr, RowList, SellHipProductOutput);
+  void (*count)(SellHipCsrView, SellHipCsrView, RowList, Index *);
+  void (*fill_pattern)(SellHipCsrView, SellHipCsrView, RowList, SellHipProductOutput);
+  void (*fill)(SellHipCsrView, SellHipCsrView, RowList, SellHipProductOutput);
 
   Grid grid(RowList rows) const { return grid_for(int64_t(rows.count) * width, merge_threads); }
 };
@@ -51,7 +51,8 @@ MergeKernels merge_kernels(int wanted)
 }
 
 template <bool with_columns>
-void launch_bitmaps(const Plan &plan, const SellHipCsr &a, const SellHipCsr &b, const Index *row_start, Index *result)
+void launch_bitmaps(const Plan &plan, const SellHipCsrView &a, const SellHipCsrView &b, const Index *row_start,
+                    Index *result)
 {
   const struct {
     int cells, threads;
@@ -74,28 +75,29 @@ Grid resident_grid(int64_t threads, int blocks_per_multiprocessor)
 }
 
 // Each split row has launches of its own, which pays for a few. G B must stay small beside the operands.
-void split_long_rows(Plan &plan, const SellHipCsr &a, const SellHipCsr &b, const Census &census)
+void split_long_rows(Plan &plan, const SellHipCsrView &a, const SellHipCsrView &b, const Tally &tally)
 {
-  const int64_t count = int64_t(census.rows_in[long_row]);
+  const int64_t count = int64_t(tally.rows_in[long_row]);
   int64_t       terms = 0, room = SellHipMin((int64_t(a.entries) + b.entries) / 2 + long_row_terms, SELLHIP_INDEX_MAX);
   if (count > max_split_rows) return;
-  for (int i = 0; i < count; i++) terms += census.long_rows[i].terms.size();
+  for (int i = 0; i < count; i++) terms += tally.long_rows[i].terms.size();
   if (terms < count * count * long_row_terms / 2) return;
   for (int i = 0; i < count && room >= 0; i++)
-    room -= plan.split_rows.emplace_back(a, b, census.long_rows[i].row, census.long_rows[i].terms).scratch_entries();
+    room -= plan.split_rows.emplace_back(a, b, tally.long_rows[i].row, tally.long_rows[i].terms).scratch_entries();
   if (room < 0) plan.split_rows.clear();
 }
 
-void bin_rows(Plan &plan, const SellHipCsr &a, const SellHipCsr &b, uint8_t *bin_of, Index *row_length, Census *census)
+void bin_rows(Plan &plan, const SellHipCsrView &a, const SellHipCsrView &b, uint8_t *bin_of, Index *row_length,
+              Tally *tally)
 {
   int width = 1;
   while (width < min_wave_size && int64_t(a.rows) * width * 8 < a.entries) width *= 2;
   plan.hints = Buffer<BitmapHint>(a.rows);
   launch(classify_rows, resident_grid(int64_t(a.rows) * width, 8), a, b, width, bin_of, plan.hints.get(), row_length,
-         census);
+         tally);
 
-  const Census found = download(census);
-  bool         mixed = false;
+  const Tally found = download(tally);
+  bool        mixed = false;
   for (int bin = 0; bin < bins; bin++) {
     plan.bin_start[bin + 1] = plan.bin_start[bin] + Index(found.rows_in[bin]);
     mixed |= found.rows_in[bin] > 0 && Index(found.rows_in[bin]) < a.rows;
@@ -104,7 +106,7 @@ void bin_rows(Plan &plan, const SellHipCsr &a, const SellHipCsr &b, uint8_t *bin
   split_long_rows(plan, a, b, found);
   if (!mixed) return;
   plan.row_list = Buffer<Index>(a.rows);
-  launch(list_rows, grid_for(a.rows, 1024), a.rows, bin_of, census, plan.row_list.get());
+  launch(list_rows, grid_for(a.rows, 1024), a.rows, bin_of, tally, plan.row_list.get());
 }
 
 // Small tiles let more waves run at once, and each cut repeats the searches in B. So the average row just fits.
@@ -125,26 +127,26 @@ void plan_tiles(Plan &plan, const Index *row_start, int64_t accumulated_entries)
 
 } // namespace
 
-std::shared_ptr<Plan> make_plan(const SellHipCsr &a, const SellHipCsr &b, Index *row_start,
+std::shared_ptr<Plan> make_plan(const SellHipCsrView &a, const SellHipCsrView &b, Index *row_start,
                                 SellHipProductCounts &counts)
 {
   auto                  plan = std::make_shared<Plan>();
   const Buffer<uint8_t> bin_of(a.rows);
-  const Buffer<Census>  census(1);
+  const Buffer<Tally>   tally(1);
   Index *const          row_length = row_start; // until the scan
 
-  zero(census.get(), 1);
+  zero(tally.get(), 1);
   zero(row_length + a.rows, 1);
-  bin_rows(*plan, a, b, bin_of.get(), row_length, census.get());
+  bin_rows(*plan, a, b, bin_of.get(), row_length, tally.get());
   for (SplitRow &row : plan->split_rows) row.count(a, b, row_length);
   launch_bitmaps<false>(*plan, a, b, nullptr, row_length);
   for (int bin = last_merge; bin >= first_merge; bin--) {
     const MergeKernels kernels = merge_kernels(bin);
     launch(kernels.count, kernels.grid(plan->rows_in(bin)), a, b, plan->rows_in(bin), row_length);
   }
-  launch(total_lengths, resident_grid(a.rows, 2), a.rows, bin_of.get(), row_length, census.get());
+  launch(total_lengths, resident_grid(a.rows, 2), a.rows, bin_of.get(), row_length, tally.get());
 
-  const Census found                      = download(census.get());
+  const Tally found                       = download(tally.get());
   counts.entries                          = int64_t(found.entries);
   counts.multiplications                  = int64_t(found.multiplications);
   counts.rows_by[SELLHIP_ROW_COPIED]      = plan->rows_in(scaled_copy, bins).count;
@@ -159,7 +161,7 @@ std::shared_ptr<Plan> make_plan(const SellHipCsr &a, const SellHipCsr &b, Index 
   return plan;
 }
 
-void fill_rows(const Plan &plan, const SellHipCsr &a, const SellHipCsr &b, const SellHipProductOutput &c)
+void fill_rows(const Plan &plan, const SellHipCsrView &a, const SellHipCsrView &b, const SellHipProductOutput &c)
 {
   const int wave = properties().wave_size;
 
@@ -183,13 +185,13 @@ namespace {
 
 using Handle = std::shared_ptr<Plan>;
 
-void count(const SellHipCsr *a, const SellHipCsr *b, Index *row_start, SellHipProductCounts *counts,
+void count(const SellHipCsrView *a, const SellHipCsrView *b, Index *row_start, SellHipProductCounts *counts,
            SellHipProductPlan **plan)
 {
   *plan = reinterpret_cast<SellHipProductPlan *>(new Handle(make_plan(*a, *b, row_start, *counts)));
 }
 
-void fill(SellHipProductPlan *plan, const SellHipCsr *a, const SellHipCsr *b, const SellHipProductOutput *c)
+void fill(SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b, const SellHipProductOutput *c)
 {
   fill_rows(**reinterpret_cast<Handle *>(plan), *a, *b, *c);
 }

@@ -23,7 +23,7 @@ void check_product(hipsparseStatus_t status)
 // A product that lies in the library's scratch memory.
 class Product {
 public:
-  Product(const SellHipCsr &left, const SellHipCsr &right, const Index *row_start)
+  Product(const SellHipCsrView &left, const SellHipCsrView &right, const Index *row_start)
       : a(left), b(right), c({left.rows, right.columns, 0, row_start, nullptr, nullptr})
   {
     check(hipsparseSpGEMM_createDescr(&descriptor.handle), "describe a product");
@@ -75,12 +75,12 @@ private:
 using Plan = std::unique_ptr<Product>;
 
 // The libraries refuse the null arrays of a matrix with no entries.
-bool is_empty(const SellHipCsr &a, const SellHipCsr &b)
+bool is_empty(const SellHipCsrView &a, const SellHipCsrView &b)
 {
   return a.entries == 0 || b.entries == 0;
 }
 
-void count(const SellHipCsr *a, const SellHipCsr *b, Index *row_start, SellHipProductCounts *counts,
+void count(const SellHipCsrView *a, const SellHipCsrView *b, Index *row_start, SellHipProductCounts *counts,
            SellHipProductPlan **handle)
 {
   Plan product = is_empty(*a, *b) ? nullptr : std::make_unique<Product>(*a, *b, row_start);
@@ -89,7 +89,7 @@ void count(const SellHipCsr *a, const SellHipCsr *b, Index *row_start, SellHipPr
   *handle = reinterpret_cast<SellHipProductPlan *>(new Plan(std::move(product)));
 }
 
-void fill(SellHipProductPlan *handle, const SellHipCsr *a, const SellHipCsr *b, const SellHipProductOutput *c)
+void fill(SellHipProductPlan *handle, const SellHipCsrView *a, const SellHipCsrView *b, const SellHipProductOutput *c)
 {
   const Plan counted = std::move(*reinterpret_cast<Plan *>(handle));
   if (!c->column) return;

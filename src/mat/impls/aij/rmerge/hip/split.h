@@ -11,9 +11,9 @@ namespace sellhip::rmerge {
 struct Plan;
 
 // The product whose rows are split.
-std::shared_ptr<Plan> make_plan(const SellHipCsr &a, const SellHipCsr &b, Index *row_start,
+std::shared_ptr<Plan> make_plan(const SellHipCsrView &a, const SellHipCsrView &b, Index *row_start,
                                 SellHipProductCounts &counts);
-void fill_rows(const Plan &plan, const SellHipCsr &a, const SellHipCsr &b, const SellHipProductOutput &c);
+void fill_rows(const Plan &plan, const SellHipCsrView &a, const SellHipCsrView &b, const SellHipProductOutput &c);
 
 constexpr Index piece_terms = 4 * min_wave_size;
 
@@ -32,7 +32,7 @@ __global__ void cut_row(Index terms, Index pieces, Index *piece_start, Index *su
 class SplitRow {
 public:
   // Only sizes G B.
-  SplitRow(const SellHipCsr &a, const SellHipCsr &b, Index row, Range terms)
+  SplitRow(const SellHipCsrView &a, const SellHipCsrView &b, Index row, Range terms)
       : row(row), terms(terms), pieces(Index(SellHipCeilDiv(terms.size(), piece_terms))),
         piece_start(size_t(pieces) + 1), sum_start(2), sum_column(pieces), partial_start(size_t(pieces) + 1),
         result_start(2), ones(pieces)
@@ -44,7 +44,7 @@ public:
 
   int64_t scratch_entries() const { return partial_counts.entries; }
 
-  void count(const SellHipCsr &a, const SellHipCsr &b, Index *row_length)
+  void count(const SellHipCsrView &a, const SellHipCsrView &b, Index *row_length)
   {
     SellHipProductCounts counts;
     partial_column = Buffer<Index>(scratch_entries());
@@ -56,7 +56,7 @@ public:
 
   void place(const Index *row_start) { offset = download(row_start + row); }
 
-  void fill(const SellHipCsr &a, const SellHipCsr &b, const SellHipProductOutput &c) const
+  void fill(const SellHipCsrView &a, const SellHipCsrView &b, const SellHipProductOutput &c) const
   {
     if (c.value)
       fill_rows(*partial_plan, cut(a), b, {partial_start.get(), partial_column.get(), partial_value.get(), true});
@@ -65,7 +65,7 @@ public:
   }
 
 private:
-  SellHipCsr cut(const SellHipCsr &a) const
+  SellHipCsrView cut(const SellHipCsrView &a) const
   {
     return {pieces,
             a.columns,
@@ -74,8 +74,8 @@ private:
             a.column + terms.begin,
             a.value ? a.value + terms.begin : nullptr};
   }
-  SellHipCsr sum() const { return {1, pieces, pieces, sum_start.get(), sum_column.get(), ones.get()}; }
-  SellHipCsr partial(const SellHipCsr &b) const
+  SellHipCsrView sum() const { return {1, pieces, pieces, sum_start.get(), sum_column.get(), ones.get()}; }
+  SellHipCsrView partial(const SellHipCsrView &b) const
   {
     return {
         pieces, b.columns, Index(scratch_entries()), partial_start.get(), partial_column.get(), partial_value.get()};

@@ -1,6 +1,6 @@
 /* SELL times a block of columns on the host. The SpMV kernel takes the matrix a part at a time, and each part stays in
    the cache while it meets all columns. */
-#include "mat/impls/sell/spmm/kernels.h"
+#include "mat/impls/sell/seq/spmm.h"
 
 #include "device/device.h"
 #include "mat/impls/sell/seq/cpu/product.h"

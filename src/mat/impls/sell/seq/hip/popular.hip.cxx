@@ -11,7 +11,7 @@ namespace {
 // Columns are ranked by their entries, up to this many.
 constexpr unsigned fullest = UINT16_MAX;
 
-__global__ void count_entries(SellHipCsr matrix, unsigned *entries)
+__global__ void count_entries(SellHipCsrView matrix, unsigned *entries)
 {
   if (thread_in_grid() < matrix.entries) atomicAdd(entries + matrix.column[thread_in_grid()], 1u);
 }
@@ -32,14 +32,14 @@ __global__ void number_by_rank(Index columns, const Index *ranking, int popular_
   if (rank < columns) new_number[ranking[rank]] = rank < popular_count ? Index(rank) : ranking[rank] + popular_count;
 }
 
-__global__ void renumber(SellHipCsr matrix, const Index *new_number, Index *column)
+__global__ void renumber(SellHipCsrView matrix, const Index *new_number, Index *column)
 {
   if (thread_in_grid() < matrix.entries) column[thread_in_grid()] = new_number[matrix.column[thread_in_grid()]];
 }
 
 } // namespace
 
-void put_popular_columns_first(const SellHipCsr *matrix, int64_t popular, int64_t enough_entries,
+void put_popular_columns_first(const SellHipCsrView *matrix, int64_t popular, int64_t enough_entries,
                                SellHipRenumbering *result)
 {
   const Index                      columns = matrix->columns;

@@ -1,5 +1,5 @@
 // SELL times a block of columns. A thread reads an entry of the matrix once for all the columns that it sums.
-#include "mat/impls/sell/spmm/kernels.h"
+#include "mat/impls/sell/seq/spmm.h"
 
 #include "device/hip/fragments.h"
 

@@ -65,9 +65,9 @@ static SellHipStatus ChooseRows(SellHipBuilder *builder, SellHipMatMirror *mirro
 
 static SellHipStatus ChooseColumns(SellHipBuilder *builder, SellHipMatMirror *mirror)
 {
-  const SellHipCsr  *csr    = &builder->csr;
-  int               *order  = &mirror->plan.column_order;
-  SellHipRenumbering result = {0};
+  const SellHipCsrView *csr    = &builder->csr;
+  int                  *order  = &mirror->plan.column_order;
+  SellHipRenumbering    result = {0};
 
   if (*order != SELLHIP_COLUMNS_NATURAL && csr->entries && csr->columns < INT32_MAX - SELLHIP_MAX_POPULAR)
     SellHipTry(SellHipDeviceCurrent()->backend->sell->put_popular_columns_first(
@@ -178,7 +178,7 @@ static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *setti
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSettings *settings,
+SellHipStatus SellHipMatMirrorCreate(const SellHipCsrView *matrix, const SellHipSettings *settings,
                                      SellHipMatMirror *mirror)
 {
   SellHipBuilder builder = {

@@ -16,7 +16,7 @@ typedef struct {
 } SellHipMatMirror;
 
 /* Lays out the pattern of `matrix`, which is on the device. A failure leaves the mirror empty. */
-SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSettings *settings,
+SellHipStatus SellHipMatMirrorCreate(const SellHipCsrView *matrix, const SellHipSettings *settings,
                                      SellHipMatMirror *mirror);
 /* Entry k gets value[source[k]], or value[k] if `source` is NULL. */
 SellHipStatus SellHipMatMirrorSetValues(SellHipMatMirror *mirror, const SellHipScalar *value,

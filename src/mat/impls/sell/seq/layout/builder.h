@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
   SellHipSell         sell;
-  SellHipCsr          csr;    /* a row for each laid-out row */
+  SellHipCsrView      csr;    /* a row for each laid-out row */
   const SellHipIndex *source; /* entry k has the value csr.value[source[k]]; NULL for csr.value[k] */
   SellHipScalar      *diagonal;
 
