@@ -5,7 +5,7 @@
 #include "device/types.h"
 
 /* A module is refused unless it was built with the same tables and types as the library. */
-#define SELLHIP_SEAM_VERSION 1
+#define SELLHIP_SEAM_VERSION 2
 #define SELLHIP_SIGNATURE \
   (SELLHIP_SEAM_VERSION << 24 | (int)(sizeof(SellHipScalar) << 16 | sizeof(SellHipReal) << 8 | sizeof(SellHipIndex)))
 
@@ -26,10 +26,11 @@ typedef struct {
   int64_t bytes_spilled; /* of those in use */
 } SellHipCounters;
 
-/* What the library lends to a module: the functions of the same names in device.h. */
+/* What the library lends to a module: the functions of the same names in device.h and memory.h. */
 typedef struct {
   SellHipStatus (*allocate)(size_t bytes, void **memory);
   void (*release)(void *memory);
+  SellHipStatus (*unspill)(void **memory);
   SellHipStatus (*upload)(void *device, const void *host, size_t bytes);
   SellHipStatus (*download)(void *host, const void *device, size_t bytes);
   SellHipStatus (*fail)(SellHipStatus status, const char *format, ...);

@@ -24,6 +24,7 @@ static const SellHipTransferObserver *observer;
 static const SellHipServices services = {
     .allocate = SellHipAllocate,
     .release  = SellHipRelease,
+    .unspill  = SellHipUnspill,
     .upload   = SellHipUpload,
     .download = SellHipDownload,
     .fail     = SellHipFail,

@@ -99,7 +99,8 @@ void launch(void (*kernel)(Parameters...), Grid grid, const Arguments &...argume
   services().counters->launches++;
 }
 
-// An array in device memory, with undefined contents, that goes back to the pool with its owner.
+// An array in device memory, with undefined contents, that goes back to the pool with its owner. As with
+// device/buffer.h, its address holds for the present call.
 template <class T>
 class Buffer {
 public:
@@ -113,12 +114,16 @@ public:
   }
   ~Buffer() { services().release(memory); }
 
-  T     *get() const { return memory; }
+  T *get() const
+  {
+    check(services().unspill(reinterpret_cast<void **>(&memory)));
+    return memory;
+  }
   void **address() { return reinterpret_cast<void **>(&memory); }
   T     *release() { return std::exchange(memory, nullptr); }
 
 private:
-  T *memory = nullptr;
+  mutable T *memory = nullptr;
 };
 
 template <class T>
