@@ -1,11 +1,13 @@
-/* The library's entry points. This is the one file in sys that knows the layers above it. */
+/* The library's entry points. */
 #include "backends/cpu.h"
-#include "compat/dm/interpolation.h"
-#include "ksp/wrap.h"
+#include "compat/ksp/register.h"
+#include "compat/mat/register.h"
+#include "compat/vec/register.h"
+#include "ksp/register.h"
 #include "mat/impls/dense/tensor/contract.h"
 #include "mat/impls/dense/tiled/access.h"
 #include "mat/impls/sell/factor/factorimpl.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/type.h"
 #include "sys/host.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/type.h"
@@ -32,19 +34,10 @@ static PetscErrorCode Register(void)
   PetscCall(MatRegister_DenseTiled());
   PetscCall(MatRegisterContraction_SellHip());
   PetscCall(MatSolverTypeRegister_SellHip());
-  PetscCall(KSPRegisterSolvers_SellHip());
-  PetscCall(KSPRegisterHostBound_SellHip());
-  PetscCall(PCRegisterExactName_SellHip());
-  PetscCall(PCRegisterBlockSolves_SellHip());
-  PetscCall(PCRegisterFieldSplit_SellHip());
-  PetscCall(PCRegisterPBJacobi_SellHip());
-  PetscCall(MatRegisterRetyping_SellHip());
-  PetscCall(MatRegisterOrderings_SellHip());
-  PetscCall(MatRegisterExactName_SellHip());
-  PetscCall(DMRegister_SellHip());
-  PetscCall(PCRegisterASM_SellHip());
-  PetscCall(PCRegisterMG_SellHip());
-  PetscCall(KSPRegisterHostVectorUsers_SellHip());
+  PetscCall(KSPRegister_SellHip());
+  PetscCall(VecRegisterWorkarounds_SellHip());
+  PetscCall(MatRegisterWorkarounds_SellHip());
+  PetscCall(KSPRegisterWorkarounds_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -4,6 +4,7 @@
 #include "comm/shortage.h"
 
 #include <petscsf.h>
+#include <petsc/private/isimpl.h>
 
 /* On the cpu device the two are one array. */
 typedef struct {

@@ -5,7 +5,9 @@
    `status`, the outcome of the work so far. A rank that has failed still takes part, and sends NaN. */
 #pragma once
 
-#include "mat/impls/sell/sellimpl.h"
+#include "sys/sellhipimpl.h"
+
+typedef struct _n_SellHipHalo *SellHipHalo;
 
 /* Collective. Keeps *halo if every rank's ghosts are as they were, and fails on all ranks or none. */
 PETSC_INTERN PetscErrorCode SellHipHaloUpdate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],

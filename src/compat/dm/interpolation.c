@@ -1,6 +1,6 @@
 #include "compat/dm/interpolation.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 
 #include <petsc/private/dmimpl.h>
 

@@ -1,6 +1,7 @@
 /* Told that two patterns differ, AIJ builds their union entry by entry, even where they are the same. GAMG does that to
    make its graphs symmetric. A sellhip matrix looks first, which also keeps its mirrors' layout. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
 
 static PetscErrorCode (*axpy_of_aij)(Mat, PetscScalar, Mat, MatStructure);
 

@@ -1,6 +1,7 @@
 /* Some of PETSc's graph algorithms refuse a subclass of AIJ, though they would work on it. For those that can be
    wrapped, our matrix goes by its parent's name while they run. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
 
 #include <petscmatcoarsen.h>
 

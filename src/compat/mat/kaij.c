@@ -1,7 +1,9 @@
 /* MatKAIJSetAIJ() asks for the exact name seqaij, of the blocks of a parallel matrix too, though it only reads AIJ's
    arrays. The last hook before it is KAIJ's constructor, which is not told the matrix. So from there until MatSetUp(),
    or until anything else happens that we hear of, every sequential matrix of ours goes by its parent's name. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/type.h"
 
 #include "compat/objects.h"
 

@@ -1,6 +1,7 @@
 /* SNES calls MatSetFromOptions() on its matrix-free Jacobian, which any -mat_type then turns into an empty matrix. A
    prefix keeps ours away from it. The options -mat_mffd_* are read by an object within, whose prefix is its own. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* MatGetOrdering() orders a parallel matrix by its diagonal blocks. Before 3.26 it does so only under the exact name
    MPIAIJ, and hands a subclass to the ordering itself, which gives no permutation of it. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
 
 static PetscFunctionList petsc_orderings;
 

@@ -2,7 +2,8 @@
    The preallocation is carried over: without it, filling the matrix is slow, and in PETSc 3.18 a crash. So are the
    null spaces and the options that change answers. */
 #include "mat/product/rmerge.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
 
 /* The row lengths of the diagonal and the off-diagonal block wait on the matrix under these names. */
 static const char *const keys[] = {"sellhip diagonal lengths", "sellhip off-diagonal lengths"};

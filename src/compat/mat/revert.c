@@ -1,6 +1,8 @@
 /* MatSetType(A, MATAIJ) does nothing to an AIJ matrix, so programs call it freely, but it destroys a subclass. Our
    destructor is not told the new type. It sets the AIJ within aside, and AIJ's constructor takes that back. */
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/type.h"
 
 static const char set_aside_key[] = "sellhip before MatSetType";
 

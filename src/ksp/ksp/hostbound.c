@@ -2,7 +2,7 @@
    with a copy on a device, so during their solves such vectors are held on the host. */
 #include "ksp/wrap.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 #include "vec/impls/sellhip/vecsellhipimpl.h"
 
 typedef struct {

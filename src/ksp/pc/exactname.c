@@ -2,7 +2,9 @@
    refuse it, and PCILU turns -pc_factor_shift_type nonzero into inblocks. They see our matrix by its parent's name. */
 #include "ksp/wrap.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/type.h"
 
 #include <petsc/private/pcgamgimpl.h>
 

@@ -1,6 +1,6 @@
 #include "ksp/utils/recovery.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 #include "comm/shortage.h"
 #include "vec/impls/sellhip/type.h"
 

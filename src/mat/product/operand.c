@@ -5,7 +5,7 @@
 #include "csr/csr.h"
 #include "device/pages.h"
 #include "mat/product/blocks.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/loan.h"
 
 typedef struct {

@@ -3,7 +3,8 @@
 #include "device/bulk.h"
 #include "device/pages.h"
 #include "mat/product/blocks.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/changes.h"
+#include "mat/impls/sell/seqsellhip.h"
 
 static size_t IndexBytes(PetscInt count)
 {

@@ -2,7 +2,8 @@
 #include "mat/product/rmerge.h"
 
 #include "mat/product/result.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/type.h"
 #include "mat/impls/sell/loan.h"
 #include "comm/shortage.h"
 

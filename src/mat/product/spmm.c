@@ -3,6 +3,9 @@
 #include "mat/impls/dense/tiled/access.h"
 #include "sys/log.h"
 #include "comm/shortage.h"
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/seqsellhip.h"
 
 /* Whether x is better copied so that its rows lie together. In place, a block of threads moves 32 bytes of each column
    for each sector that its rows touch; the copy moves 8 bytes for each entry, and costs a pass over x. Rows are

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mat/impls/sell/seq/spmm.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/context.h"
 
 /* Takes the product on if it is one of these, and otherwise leaves C alone. */
 PETSC_INTERN PetscErrorCode MatProductSetFromOptions_SellHip_Dense(Mat C);

@@ -2,7 +2,7 @@
 #include "ksp/wrap.h"
 
 #include "smooth/kernels.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 

@@ -1,5 +1,7 @@
-/* Finds out what may have changed in a matrix since its mirrors were last brought up to date. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/changes.h"
+
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/loan.h"
 
 PetscErrorCode MatSellHipNoteChange(Mat A, SellHipChange change)

@@ -1,5 +1,6 @@
 /* MatConvert() to and from sellhip. Both go through plain AIJ, which PETSc can convert to and from everything. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/type.h"
 
 /* With an empty options database, or -matconvert_type would send this call back to its caller. */
 static PetscErrorCode ConvertWithoutOptions(Mat A, MatType type, MatReuse reuse, Mat *B)

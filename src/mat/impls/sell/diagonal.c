@@ -1,5 +1,7 @@
-/* MatGetDiagonal(), with which Jacobi and the multigrid smoothers start again after new values. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/diagonal.h"
+
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 

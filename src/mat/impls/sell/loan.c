@@ -1,6 +1,6 @@
 #include "mat/impls/sell/loan.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 
 /* Not kept in the matrices, whose contents MatHeaderReplace() may move or destroy without the lender's knowledge. */
 static SellHipLoan *loans;

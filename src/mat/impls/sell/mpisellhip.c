@@ -1,5 +1,10 @@
 /* Products of a parallel matrix. The mirrors are its two blocks'. */
-#include "comm/halo.h"
+#include "mat/impls/sell/mpisellhip.h"
+
+#include "mat/impls/sell/changes.h"
+#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/seqsellhip.h"
+#include "mat/impls/sell/type.h"
 #include "mat/impls/sell/operands.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "sys/log.h"

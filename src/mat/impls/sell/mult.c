@@ -1,5 +1,8 @@
-/* PETSc's six products with a vector, which are all y = addend + op(A) x. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/mult.h"
+
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 

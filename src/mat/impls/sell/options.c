@@ -1,5 +1,7 @@
-/* A matrix's settings, and the options that make them. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/options.h"
+
+#include "mat/impls/sell/context.h"
+#include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/seq/cpu/product.h"
 
 #include <strings.h>

@@ -1,5 +1,6 @@
 /* The MatSeqSELLGet functions of PETSc 3.20 and later. They describe the slices, which leave out the longest rows. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/query.h"
+#include "mat/impls/sell/seqsellhip.h"
 #include "mat/impls/sell/seq/layout/statistics.h"
 
 static PetscErrorCode GetStatistics(Mat A, SellHipSellStatistics *statistics)

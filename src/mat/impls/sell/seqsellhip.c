@@ -1,6 +1,9 @@
 /* Products of a sequential matrix, and keeping its mirrors current. */
 #include "mat/impls/sell/operands.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/changes.h"
+#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/seqsellhip.h"
+#include "mat/impls/sell/view.h"
 #include "mat/impls/sell/loan.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "sys/log.h"

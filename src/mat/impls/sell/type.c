@@ -1,7 +1,16 @@
 /* Makes an AIJ matrix a sellhip matrix, and keeps its context through the object's life. */
 #include "mat/product/rmerge.h"
-#include "comm/halo.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "compat/mat/mat.h"
+#include "mat/impls/sell/changes.h"
+#include "mat/impls/sell/diagonal.h"
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/mult.h"
+#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/query.h"
+#include "mat/impls/sell/seqsellhip.h"
+#include "mat/impls/sell/type.h"
+#include "mat/impls/sell/view.h"
 #include "vec/impls/sellhip/type.h"
 
 typedef struct {
@@ -62,16 +71,6 @@ PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip)
   PetscFunctionBegin;
   PetscCall(MatSellHipMendNames());
   PetscCall(PetscObjectTypeCompareAny((PetscObject)A, is_sellhip, MATSEQAIJSELLHIP, MATMPIAIJSELLHIP, ""));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Made on demand, since MatHeaderMerge() gives a matrix the spptr of another, which may be a plain AIJ. */
-PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context)
-{
-  PetscFunctionBegin;
-  *context = A->spptr;
-  if (!*context) PetscCall(PetscNew(context));
-  A->spptr = *context;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -158,23 +157,11 @@ static PetscErrorCode MatDuplicate_SellHip(Mat A, MatDuplicateOption option, Mat
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode DestroyContext(Mat A)
-{
-  Mat_SellHip *context = A->spptr;
-
-  PetscFunctionBegin;
-  if (!context) PetscFunctionReturn(PETSC_SUCCESS);
-  SellHipMatMirrorsDestroy(&context->mirrors);
-  PetscCall(SellHipHaloDestroy(&context->halo));
-  PetscCall(PetscFree(A->spptr));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode Destroy(Mat A, const ParentClass *parent)
 {
   PetscFunctionBegin;
   PetscCall(MatSellHipSetAside(A));
-  PetscCall(DestroyContext(A));
+  PetscCall(MatSellHipDestroyContext(A));
   if (((PetscObject)A)->qlist) PetscCall(ComposeFunctions(A, PETSC_FALSE)); /* MatHeaderMerge() may have taken it */
   PetscCall(parent->ops.destroy(A));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -263,7 +250,7 @@ PetscErrorCode MatSellHipUninstall(Mat A)
   RestoreParentOps(A);
   if (context->replaced_view) A->ops->view = context->replaced_view;
   A->ops->viewnative = context->replaced_view ? MatSellHipParentOps(A)->view : NULL;
-  PetscCall(DestroyContext(A));
+  PetscCall(MatSellHipDestroyContext(A));
   PetscCall(ComposeFunctions(A, PETSC_FALSE));
   PetscCall(MatSetVecType(A, VECSTANDARD));
   PetscCall(PetscObjectChangeTypeName((PetscObject)A, ParentOf(A)->name));
@@ -304,8 +291,6 @@ PetscErrorCode MatRegister_SellHip(void)
   /* A PETSc built with HIP has an earlier alias sellhip, which leads to these names. */
   PetscCall(MatRegister(MATSEQSELLHIP, MatCreate_SeqSellHip));
   PetscCall(MatRegister(MATMPISELLHIP, MatCreate_MPISellHip));
-  PetscCall(MatRegisterKAIJ_SellHip());
-  PetscCall(MatRegisterMatrixFree_SellHip());
   PetscCall(MatRegisterEvents_SellHip());
   PetscCall(MatSellHipShowHelp());
   PetscFunctionReturn(PETSC_SUCCESS);

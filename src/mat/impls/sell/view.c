@@ -1,5 +1,9 @@
 /* Says what runs: the device, the kernel and the layout. A parallel matrix shows its first rank's diagonal block. */
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/seqsellhip.h"
+#include "mat/impls/sell/view.h"
 #include "mat/impls/sell/seq/layout/statistics.h"
 
 PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size)

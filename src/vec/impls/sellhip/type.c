@@ -241,7 +241,6 @@ PetscErrorCode VecRegister_SellHip(void)
   PetscCall(VecRegister(VECSELLHIP, VecCreate_SellHip));
   PetscCall(VecRegister(VECSEQSELLHIP, VecCreate_SeqSellHip));
   PetscCall(VecRegister(VECMPISELLHIP, VecCreate_MPISellHip));
-  PetscCall(VecRegisterGhosts_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -2,7 +2,7 @@
    the result's own host method, whatever the operands are. */
 #include "mat/impls/dense/tiled/tiledimpl.h"
 
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
 
 static PetscErrorCode Multiply(MatProductType type, Mat A, Mat B, Mat *C)
 {

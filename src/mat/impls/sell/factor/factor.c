@@ -2,7 +2,8 @@
 #include "mat/impls/sell/factor/factorimpl.h"
 
 #include "csr/kernels.h"
-#include "mat/impls/sell/sellimpl.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
 #include "comm/shortage.h"
 

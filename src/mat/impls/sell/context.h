@@ -1,0 +1,30 @@
+/* What a sellhip matrix has that its parent has not. */
+#pragma once
+
+#include "comm/halo.h"
+#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/seq/mirrors.h"
+
+typedef enum { SELLHIP_UNCHANGED, SELLHIP_NEW_VALUES, SELLHIP_ANY_CHANGE } SellHipChange;
+
+/* In spptr, from its first use on. */
+typedef struct {
+  SellHipSettings settings;
+  PetscBool       options_are_read;
+  PetscErrorCode (*replaced_view)(Mat, PetscViewer); /* a DMDA's */
+  PetscBool staged_vectors;                          /* in the latest product */
+
+  /* What was last looked at. MatHeaderReplace() moves a context to another object, with a state of its own. */
+  Mat              seen_object;
+  PetscObjectState seen_state, seen_nonzero_state;
+  SellHipChange    noted_change; /* since then, which the states need not show */
+  PetscBool        assembly_keeps_pattern;
+  int              seen_shortages; /* after another, the mirrors may hold spilled memory */
+
+  SellHipMatMirrors mirrors; /* of a sequential matrix */
+  SellHipHalo       halo;    /* of a parallel one */
+  PetscBool         assembled_since_halo;
+} Mat_SellHip;
+
+PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);
+PETSC_INTERN PetscErrorCode MatSellHipDestroyContext(Mat A);
