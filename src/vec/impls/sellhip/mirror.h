@@ -25,6 +25,7 @@ typedef struct SellHipMirror {
 
 PETSC_INTERN PetscErrorCode SellHipMirrorCreate(Vec vector);
 PETSC_INTERN PetscErrorCode SellHipMirrorDestroy(Vec vector);
+PETSC_INTERN PetscBool      VecHasMirror_SellHip(Vec v);
 /* NULL unless the vector is a sellhip vector with a mirror. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGet(Vec vector, SellHipMirror **mirror);
 /* The mirror in which kernels may leave the vector's entries, which for a local vector is the whole's; or NULL. */

@@ -8,9 +8,7 @@
 /* The methods of the vector's parent type. */
 PETSC_INTERN const struct _VecOps *VecParentOps_SellHip(Vec v);
 
-/* Whether the vector's array methods are those that keep a mirror. */
-PETSC_INTERN PetscBool VecHasMirror_SellHip(Vec v);
-PETSC_INTERN void      VecInstallArrayOps_SellHip(Vec v);
+PETSC_INTERN void VecInstallArrayOps_SellHip(Vec v);
 /* These choose between the device's methods and the parent's. */
 PETSC_INTERN void VecInstallArithmetic_SellHip(Vec v, PetscBool on_device);
 PETSC_INTERN void VecInstallReductions_SellHip(Vec v, PetscBool on_device);
