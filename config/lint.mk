@@ -5,7 +5,7 @@ CLANG_TIDY ?= clang-tidy
 
 find_sources = $(sort $(shell find $(wildcard include src bench examples tests) $1))
 formatted_sources := $(call find_sources,-name '*.[ch]' -o -name '*.cxx')
-python_sources := $(call find_sources,-name '*.py')
+python_sources := $(call find_sources,-name '*.py') $(wildcard config/lint/*.py)
 shell_scripts := $(shell grep -rlE '^$(hash)!.*\b(ba)?sh$$' $(wildcard .ci config tests bench examples))
 
 # clang-tidy reads the kernels as the emulator does.
@@ -13,8 +13,8 @@ tidy_c := $(addprefix tidy-,$(call find_sources,-name '*.c'))
 tidy_kernels := $(addprefix tidy-,$(emulator_sources))
 mpi_includes = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
-.PHONY: lint format lint-format lint-scripts $(tidy_c) $(tidy_kernels)
-lint: lint-format lint-scripts $(tidy_c) $(tidy_kernels)
+.PHONY: lint format lint-format lint-scripts lint-layers lint-includes lint-circles $(tidy_c) $(tidy_kernels)
+lint: lint-format lint-scripts lint-layers $(tidy_c) $(tidy_kernels)
 
 format:
 	$(CLANG_FORMAT) -i $(formatted_sources)
@@ -29,6 +29,16 @@ ifneq ($(python_sources),)
 	ruff format --no-cache --check $(python_sources) config/spack
 	mypy --strict --cache-dir=$(TMPDIR)/mypy $(filter-out tests/%,$(python_sources))
 endif
+
+lint-layers: lint-includes lint-circles
+	@tests/lint/run
+
+lint-includes:
+	@python3 config/lint/includes.py config/layers.toml
+
+lint-circles: $(library_objects) $(call objects,emulator,$(emulator_sources))
+	@python3 config/lint/circles.py $(library_objects)
+	@python3 config/lint/circles.py $(call objects,emulator,$(emulator_sources))
 
 tidy = @$(CLANG_TIDY) --quiet $* -- -fno-caret-diagnostics $(common_flags)
 
