@@ -13,10 +13,24 @@
 PETSC_EXTERN PetscErrorCode MatCreate_SeqAIJ(Mat);
 PETSC_EXTERN PetscErrorCode MatCreate_MPIAIJ(Mat);
 
+/* seqaij or mpiaij: its methods, and the composed functions that we replace. */
+typedef struct {
+  MatType        name;
+  struct _MatOps ops;
+  PetscErrorCode (*retrieve_values)(Mat);
+  PetscErrorCode (*kronecker)(Mat, Mat, MatReuse, Mat *);
+  PetscErrorCode (*preallocate_coo)(Mat, PetscCount, PetscInt[], PetscInt[]);
+} MatSellHipParent;
+
+/* Before the first matrix of ours is made. */
+PETSC_INTERN PetscErrorCode          MatSellHipLearnParent(PetscBool is_parallel);
+PETSC_INTERN const MatSellHipParent *MatSellHipGetParent(PetscBool is_parallel);
+
 PETSC_INTERN PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip);
 /* The methods of seqaij or mpiaij, whichever A derives from. */
 PETSC_INTERN const struct _MatOps *MatSellHipParentOps(Mat A);
-PETSC_INTERN PetscBool             MatSellHipIsParallel(Mat A);
+/* By its name, so not for a destructor: MatHeaderMerge() takes the name first. */
+PETSC_INTERN PetscBool MatSellHipIsParallel(Mat A);
 
 /* MatBoundToCPU() is of no use here: a PETSc without GPUs always says true. */
 static inline PetscBool MatSellHipIsBoundToCpu(Mat A)

@@ -13,65 +13,9 @@
 #include "mat/impls/sell/view.h"
 #include "vec/impls/sellhip/type.h"
 
-typedef struct {
-  MatType        name;
-  PetscBool      is_known;
-  struct _MatOps ops;
-  PetscErrorCode (*retrieve_values)(Mat);
-  PetscErrorCode (*kronecker)(Mat, Mat, MatReuse, Mat *);
-  PetscErrorCode (*preallocate_coo)(Mat, PetscCount, PetscInt[], PetscInt[]);
-} ParentClass;
-
-static ParentClass parent_classes[2] = {{.name = MATSEQAIJ}, {.name = MATMPIAIJ}};
-
-static PetscErrorCode MatDestroy_MPISellHip(Mat A);
-
-/* MatHeaderMerge() destroys a matrix after taking its name. */
-PetscBool MatSellHipIsParallel(Mat A)
+static const MatSellHipParent *ParentOf(Mat A)
 {
-  const char *name = ((PetscObject)A)->type_name;
-
-  return (PetscBool)(name ? name[0] == 'm' : A->ops->destroy == MatDestroy_MPISellHip);
-}
-
-static ParentClass *ParentOf(Mat A)
-{
-  return &parent_classes[MatSellHipIsParallel(A)];
-}
-
-const struct _MatOps *MatSellHipParentOps(Mat A)
-{
-  return &ParentOf(A)->ops;
-}
-
-/* From a new matrix, since a program or a DM may have replaced methods of the one at hand. */
-static PetscErrorCode LearnParent(ParentClass *parent)
-{
-  Mat          sample;
-  PetscOptions none; /* or -mat_seqaij_type would change its type */
-
-  PetscFunctionBegin;
-  if (parent->is_known) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatCreate(PETSC_COMM_SELF, &sample));
-  PetscCall(PetscOptionsCreate(&none));
-  PetscCall(PetscObjectSetOptions((PetscObject)sample, none));
-  PetscCall(MatSetType(sample, parent->name));
-  parent->ops = *sample->ops;
-  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatRetrieveValues_C", &parent->retrieve_values));
-  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetPreallocationCOO_C", &parent->preallocate_coo));
-  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSeqAIJKron_C", &parent->kronecker));
-  PetscCall(MatDestroy(&sample));
-  PetscCall(PetscOptionsDestroy(&none));
-  parent->is_known = PETSC_TRUE;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip)
-{
-  PetscFunctionBegin;
-  PetscCall(MatSellHipMendNames());
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, is_sellhip, MATSEQAIJSELLHIP, MATMPIAIJSELLHIP, ""));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return MatSellHipGetParent(MatSellHipIsParallel(A));
 }
 
 static PetscErrorCode MatAssemblyEnd_SellHip(Mat A, MatAssemblyType mode)
@@ -113,8 +57,8 @@ static PetscErrorCode MatSeqAIJKron_SellHip(Mat A, Mat B, MatReuse reuse, Mat *C
 
 static PetscErrorCode ComposeFunctions(Mat A, PetscBool install)
 {
-  const PetscObject  object = (PetscObject)A;
-  const ParentClass *parent = ParentOf(A);
+  const PetscObject       object = (PetscObject)A;
+  const MatSellHipParent *parent = ParentOf(A);
 
   PetscFunctionBegin;
   PetscCall(PetscObjectComposeFunction(object, "MatRetrieveValues_C",
@@ -157,24 +101,24 @@ static PetscErrorCode MatDuplicate_SellHip(Mat A, MatDuplicateOption option, Mat
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Destroy(Mat A, const ParentClass *parent)
+static PetscErrorCode Destroy(Mat A, const MatSellHipParent *parent)
 {
   PetscFunctionBegin;
   PetscCall(MatSellHipSetAside(A));
   PetscCall(MatSellHipDestroyContext(A));
-  if (((PetscObject)A)->qlist) PetscCall(ComposeFunctions(A, PETSC_FALSE)); /* MatHeaderMerge() may have taken it */
+  if (((PetscObject)A)->type_name) PetscCall(ComposeFunctions(A, PETSC_FALSE)); /* MatHeaderMerge() may have taken it */
   PetscCall(parent->ops.destroy(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode MatDestroy_SeqSellHip(Mat A)
 {
-  return Destroy(A, &parent_classes[0]);
+  return Destroy(A, MatSellHipGetParent(PETSC_FALSE));
 }
 
 static PetscErrorCode MatDestroy_MPISellHip(Mat A)
 {
-  return Destroy(A, &parent_classes[1]);
+  return Destroy(A, MatSellHipGetParent(PETSC_TRUE));
 }
 
 /* Not copy: PETSc takes its fast path only where two matrices have the same method. */
@@ -204,7 +148,7 @@ PetscErrorCode MatSellHipInstall(Mat A)
   PetscCall(PetscObjectTypeCompare((PetscObject)A, ParentOf(A)->name, &is_aij));
   PetscCheck(is_aij, PETSC_COMM_SELF, PETSC_ERR_SUP, "sellhip cannot derive from %s: leave out -mat_seqaij_type",
              ((PetscObject)A)->type_name);
-  PetscCall(LearnParent(ParentOf(A)));
+  PetscCall(MatSellHipLearnParent(parallel));
   PetscCall(SellHipGetDefaultVecType(&vec_type));
   PetscCall(MatSetVecType(A, vec_type));
 #if defined(PETSC_HAVE_DEVICE)
