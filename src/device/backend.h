@@ -1,11 +1,11 @@
 /* The seam between the library and a back end: tables of C functions over plain arrays. A module exports one symbol,
-   SellHipModuleBackend. Work on a device is ordered on one stream, and only a download or `synchronize` waits. */
+   SellHipModuleBackend. Kernels are ordered on the work stream, and only a download or a wait holds the host up. */
 #pragma once
 
 #include "device/types.h"
 
 /* A module is refused unless it was built with the same tables and types as the library. */
-#define SELLHIP_SEAM_VERSION 2
+#define SELLHIP_SEAM_VERSION 3
 #define SELLHIP_SIGNATURE \
   (SELLHIP_SEAM_VERSION << 24 | (int)(sizeof(SellHipScalar) << 16 | sizeof(SellHipReal) << 8 | sizeof(SellHipIndex)))
 
@@ -43,6 +43,13 @@ typedef struct {
   int   wave_size; /* for the emulator */
 } SellHipOpenRequest;
 
+typedef enum { SELLHIP_TO_DEVICE, SELLHIP_TO_HOST } SellHipDirection;
+typedef enum { SELLHIP_WORK_STREAM, SELLHIP_COPY_STREAM } SellHipStream;
+typedef struct SellHipEventData     *SellHipEvent;
+typedef struct SellHipRecordingData *SellHipRecording;
+typedef SellHipStatus                SellHipGraphBody(void *context);
+
+/* Every device has every member. */
 typedef struct {
   void (*attach)(const SellHipServices *services);
   SellHipStatus (*count_devices)(int *count);
@@ -52,22 +59,36 @@ typedef struct {
 
   SellHipStatus (*allocate)(size_t bytes, void **memory);
   SellHipStatus (*release)(void *memory);
-  /* Host memory that kernels may read and write through the same pointer. */
+  /* Host memory that kernels may read and write through the same pointer. Its release waits for both streams. */
   SellHipStatus (*allocate_pinned)(size_t bytes, void **memory);
   SellHipStatus (*release_pinned)(void *memory);
   /* Page-locks the caller's own memory, so that copies run at the bus's rate. */
   SellHipStatus (*pin)(void *memory, size_t bytes);
   SellHipStatus (*unpin)(void *memory);
 
-  SellHipStatus (*start_upload)(void *device, const void *host, size_t bytes);
+  SellHipStatus (*start_transfer)(SellHipStream stream, SellHipDirection direction, void *to, const void *from,
+                                  size_t bytes);
   SellHipStatus (*start_download)(void *host, const void *device, size_t bytes);
   SellHipStatus (*copy)(void *to, const void *from, size_t bytes);
   SellHipStatus (*zero)(void *device, size_t bytes);
 
+  /* Waits for the work stream. */
   SellHipStatus (*synchronize)(void);
   /* wait_for_mark returns when the work before the latest mark is done, while later work goes on. */
   SellHipStatus (*mark)(void);
   SellHipStatus (*wait_for_mark)(void);
+
+  /* See stream.h. */
+  SellHipStatus (*create_event)(SellHipEvent *event);
+  SellHipStatus (*destroy_event)(SellHipEvent event);
+  SellHipStatus (*record_event)(SellHipEvent event, SellHipStream stream);
+  SellHipStatus (*wait_for_event)(SellHipEvent event);
+  SellHipStatus (*order_after_event)(SellHipStream stream, SellHipEvent event);
+
+  /* See graph.h. The recording is NULL if there is nothing to replay, and the caller is to run the body instead. */
+  SellHipStatus (*capture)(SellHipGraphBody *body, void *context, SellHipRecording *recording);
+  SellHipStatus (*replay)(SellHipRecording recording);
+  SellHipStatus (*destroy_recording)(SellHipRecording recording);
 } SellHipRuntime;
 
 /* One table per kernel family, each defined in the family's kernels.h. A family that a back end leaves to PETSc's own

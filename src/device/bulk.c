@@ -2,6 +2,7 @@
 #include "device/bulk.h"
 
 #include "device/device.h"
+#include "device/stream.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -18,8 +19,9 @@ enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 4, LEAST_PIECES = 8 };
 enum { CACHE_LINE = 64, PAGE = 4096, PAGES_AT_ONCE = 4 };
 enum { LEAST_TERMS_PER_THREAD = 1 << 19 };
 
-static int   thread_count;
-static char *slots;
+static int          thread_count;
+static char        *slots;
+static SellHipEvent arrival; /* of the pieces that were started last */
 
 typedef struct {
   char           *host, *device;
@@ -51,7 +53,8 @@ void SellHipBulkSetThreads(int threads)
 
 void SellHipBulkRelease(void)
 {
-  if (slots) (void)SellHipDeviceCurrent()->backend->runtime->release_pinned(slots);
+  SellHipEventDestroy(&arrival);
+  SellHipPinnedRelease(slots);
   slots = NULL;
 }
 
@@ -136,22 +139,21 @@ static bool IsReady(const Transfer *transfer, const Copier copiers[], int64_t pi
 /* Two pieces cross the bus together if both are ready. Sets `end` to the first piece that has not been started. */
 static SellHipStatus StartPieces(const Transfer *transfer, const Copier copiers[], int64_t first, int64_t *end)
 {
-  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
+  const SellHipRuntime *runtime = SellHipDeviceRuntime();
   char *const           device  = transfer->device + first * PIECE_BYTES;
   size_t                bytes   = BytesOf(transfer, first);
 
   *end = first + 1;
   if (*end < transfer->pieces && *end % SlotCount() && IsReady(transfer, copiers, *end))
     bytes += BytesOf(transfer, (*end)++);
-  return transfer->upward ? runtime->start_upload(device, SlotOf(first), bytes)
-                          : runtime->start_download(SlotOf(first), device, bytes);
+  return transfer->upward
+             ? runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_DEVICE, device, SlotOf(first), bytes)
+             : runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, SlotOf(first), device, bytes);
 }
 
 /* Each transfer is queued while the one before it runs, so that the bus has no pause. */
 static SellHipStatus MovePieces(Transfer *transfer, const Copier copiers[])
 {
-  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
-
   for (int64_t first = 0, end; first < transfer->pieces; first = end) {
     if (!IsReady(transfer, copiers, first)) {
       SellHipTry(SellHipSynchronize());
@@ -159,9 +161,9 @@ static SellHipStatus MovePieces(Transfer *transfer, const Copier copiers[])
       Await(transfer, &copiers[first % thread_count].next, PrerequisiteOf(transfer, first));
     }
     SellHipTry(StartPieces(transfer, copiers, first, &end));
-    if (transfer->moved < first) SellHipTry(runtime->wait_for_mark());
+    if (transfer->moved < first) SellHipTry(SellHipEventWait(arrival));
     transfer->moved = first;
-    SellHipTry(runtime->mark());
+    SellHipTry(SellHipEventRecord(arrival, SELLHIP_WORK_STREAM));
   }
   SellHipTry(SellHipSynchronize());
   transfer->moved = transfer->pieces;
@@ -170,9 +172,9 @@ static SellHipStatus MovePieces(Transfer *transfer, const Copier copiers[])
 
 static bool HasSlots(void)
 {
-  const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
-
-  if (!slots && runtime->allocate_pinned((size_t)SlotCount() * PIECE_BYTES, (void **)&slots)) slots = NULL;
+  if (!slots &&
+      (SellHipEventCreate(&arrival) || SellHipPinnedAllocate((size_t)SlotCount() * PIECE_BYTES, (void **)&slots)))
+    SellHipBulkRelease();
   return slots;
 }
 
@@ -184,7 +186,7 @@ static bool RunWithThreads(Transfer *transfer, SellHipStatus *status)
   int                    started = 0;
 
   transfer->pieces = SellHipCeilDiv((int64_t)transfer->bytes, PIECE_BYTES);
-  if (thread_count < 2 || transfer->pieces < LEAST_PIECES || SellHipDeviceIsHost() || !HasSlots()) return false;
+  if (thread_count < 2 || transfer->pieces < LEAST_PIECES || !HasSlots()) return false;
   for (; started < thread_count; started++) {
     copiers[started].transfer = transfer;
     copiers[started].next     = started;
@@ -234,7 +236,7 @@ static void *SumShare(void *context)
 
 uint64_t SellHipBulkSum(SellHipSumTerms *sum_terms, const void *data, int64_t count)
 {
-  const int helpers = SellHipDeviceIsHost() ? 0 : (int)SellHipMin(thread_count, count / LEAST_TERMS_PER_THREAD);
+  const int helpers = (int)SellHipMin(thread_count, count / LEAST_TERMS_PER_THREAD);
   Share     shares[SELLHIP_MAX_COPY_THREADS + 1];
   uint64_t  sum = 0;
 

@@ -23,6 +23,10 @@ SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest
 SellHipStatus SellHipDeviceClose(void);
 /* NULL while none is open. */
 const SellHipDevice *SellHipDeviceCurrent(void);
+/* For opening and closing alone. */
+void SellHipDeviceSetCurrent(const SellHipDevice *opened);
+/* That of the open device, or else of the last one: PetscFinalize() may destroy an object after it has closed. */
+const SellHipRuntime *SellHipDeviceRuntime(void);
 /* Whether it is the cpu device, whose memory is the host's. */
 bool             SellHipDeviceIsHost(void);
 const char      *SellHipDeviceKindName(SellHipDeviceKind kind);
@@ -31,8 +35,6 @@ SellHipCounters *SellHipDeviceCounters(void);
 /* Records why a call fails, and returns `status`. */
 SellHipStatus SellHipFail(SellHipStatus status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char   *SellHipLastFailure(void);
-
-typedef enum { SELLHIP_TO_DEVICE, SELLHIP_TO_HOST } SellHipDirection;
 
 typedef struct {
   void (*begin)(SellHipDirection direction);
@@ -54,4 +56,5 @@ SellHipStatus SellHipStartDownload(void *to, const void *from, size_t bytes);
 
 SellHipStatus SellHipCopy(void *to, const void *from, size_t bytes);
 SellHipStatus SellHipZero(void *memory, size_t bytes);
+/* Waits for the work stream. */
 SellHipStatus SellHipSynchronize(void);

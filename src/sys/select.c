@@ -126,6 +126,7 @@ static PetscErrorCode TryToOpen(SellHipDeviceKind kind, const DeviceOptions *opt
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   SellHipCall(status);
+  SellHipBulkSetThreads(kind == SELLHIP_DEVICE_CPU ? 0 : (int)options->copy_threads);
   /* The host's allocator pools by itself, and in the emulator a pool would hide overruns and stale reads. */
   SellHipMemoryGetPolicy()->pool  = options->pool_is_set ? options->pool : is_gpu;
   SellHipMemoryGetPolicy()->limit = (size_t)PetscCeilReal(PetscMin(options->limit_mib, 1e12) * (1 << 20));
@@ -161,7 +162,6 @@ static PetscErrorCode OpenDevice(void)
   PetscCheck(options.copy_threads >= 0 && options.copy_threads <= SELLHIP_MAX_COPY_THREADS, PETSC_COMM_SELF,
              PETSC_ERR_ARG_OUTOFRANGE, "-sellhip_copy_threads %" PetscInt_FMT " is out of range: use 0 to %d",
              options.copy_threads, SELLHIP_MAX_COPY_THREADS);
-  SellHipBulkSetThreads((int)options.copy_threads);
   PetscCall(PetscStrcasecmp(options.device, "auto", &automatic));
   if (automatic) {
     for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(preferred) && !SellHipDeviceCurrent(); i++)

@@ -9,6 +9,11 @@
 
 enum { CACHE_LINE = 64 };
 
+static void Attach(const SellHipServices *services)
+{
+  (void)services;
+}
+
 static SellHipStatus CountDevices(int *count)
 {
   *count = 1;
@@ -57,22 +62,96 @@ static SellHipStatus Zero(void *memory, size_t bytes)
   return SELLHIP_OK;
 }
 
+static SellHipStatus Pin(void *memory, size_t bytes)
+{
+  (void)memory, (void)bytes;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus Unpin(void *memory)
+{
+  (void)memory;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus Transfer(SellHipStream stream, SellHipDirection direction, void *to, const void *from,
+                              size_t bytes)
+{
+  (void)stream, (void)direction;
+  return Copy(to, from, bytes);
+}
+
 static SellHipStatus NothingToDo(void)
 {
   return SELLHIP_OK;
 }
 
-/* Nothing is pinned or transferred here: callers leave that out on the cpu device. */
+/* All work is done when its call returns, so every event has passed, and one serves for all. */
+static SellHipStatus CreateEvent(SellHipEvent *event)
+{
+  static char passed;
+
+  *event = (SellHipEvent)&passed;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus IgnoreEvent(SellHipEvent event)
+{
+  (void)event;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus RecordEvent(SellHipEvent event, SellHipStream stream)
+{
+  (void)event, (void)stream;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus OrderAfterEvent(SellHipStream stream, SellHipEvent event)
+{
+  (void)stream, (void)event;
+  return SELLHIP_OK;
+}
+
+/* A launch is a call here, which a recording could not make cheaper. */
+static SellHipStatus Capture(SellHipGraphBody *body, void *context, SellHipRecording *recording)
+{
+  (void)body, (void)context;
+  *recording = NULL;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus RefuseRecording(SellHipRecording recording)
+{
+  (void)recording;
+  return SellHipFail(SELLHIP_DEVICE_FAILURE, "The cpu device was given a graph that another device had captured");
+}
+
 const SellHipRuntime SellHipCpuRuntime = {
-    .count_devices = CountDevices,
-    .open          = Open,
-    .close         = NothingToDo,
-    .free_memory   = FreeMemory,
-    .allocate      = Allocate,
-    .release       = Release,
-    .copy          = Copy,
-    .zero          = Zero,
-    .synchronize   = NothingToDo,
-    .mark          = NothingToDo,
-    .wait_for_mark = NothingToDo,
+    .attach            = Attach,
+    .count_devices     = CountDevices,
+    .open              = Open,
+    .close             = NothingToDo,
+    .free_memory       = FreeMemory,
+    .allocate          = Allocate,
+    .release           = Release,
+    .allocate_pinned   = Allocate,
+    .release_pinned    = Release,
+    .pin               = Pin,
+    .unpin             = Unpin,
+    .start_transfer    = Transfer,
+    .start_download    = Copy,
+    .copy              = Copy,
+    .zero              = Zero,
+    .synchronize       = NothingToDo,
+    .mark              = NothingToDo,
+    .wait_for_mark     = NothingToDo,
+    .create_event      = CreateEvent,
+    .destroy_event     = IgnoreEvent,
+    .record_event      = RecordEvent,
+    .wait_for_event    = IgnoreEvent,
+    .order_after_event = OrderAfterEvent,
+    .capture           = Capture,
+    .replay            = RefuseRecording,
+    .destroy_recording = RefuseRecording,
 };

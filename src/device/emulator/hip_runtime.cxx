@@ -1,9 +1,13 @@
 // The emulated device and its memory. Each allocation is one of the host's, so AddressSanitizer sees an overrun.
 #include "device/emulator/hip_runtime.h"
 
+#include "device/emulator/streams.h"
+
 #include <cstdlib>
 #include <map>
 #include <utility>
+
+using namespace sellhip::emulator;
 
 namespace {
 
@@ -27,6 +31,7 @@ bool holds(const Allocations &allocations, const void *memory, size_t bytes)
 
 hipError_t allocate(Allocations &allocations, void **memory, size_t bytes)
 {
+  if (const hipError_t error = admit_outside_capture()) return error;
   if (bytes > capacity - bytes_allocated || posix_memalign(memory, alignment, bytes)) return hipErrorOutOfMemory;
   std::memset(*memory, poison, bytes);
   allocations[reinterpret_cast<uintptr_t>(*memory)] = bytes;
@@ -36,8 +41,10 @@ hipError_t allocate(Allocations &allocations, void **memory, size_t bytes)
 
 hipError_t release(Allocations &allocations, void *memory)
 {
+  if (const hipError_t error = admit_outside_capture()) return error;
   const auto found = allocations.find(reinterpret_cast<uintptr_t>(memory));
   if (found == allocations.end()) return memory ? hipErrorInvalidValue : hipSuccess;
+  note_release(memory, found->second);
   std::memset(memory, poison, found->second);
   bytes_allocated -= found->second;
   allocations.erase(found);
@@ -51,11 +58,39 @@ bool lies_on(bool device, const void *memory, size_t bytes)
   return holds(device_memory, memory, bytes) || holds(pinned_memory, memory, bytes);
 }
 
-} // namespace
-
-bool sellhip::emulator::device_can_reach(const void *address)
+bool device_can_reach(const void *address)
 {
   return holds(device_memory, address, 0) || holds(pinned_memory, address, 0);
+}
+
+// The pointers inside a struct show only by their values, and count as read.
+void list_accesses(const Argument &argument, std::vector<Access> &accesses)
+{
+  for (size_t offset = 0; offset + sizeof(void *) <= argument.bytes; offset += sizeof(void *)) {
+    const void *address;
+    std::memcpy(&address, static_cast<const char *>(argument.value) + offset, sizeof(address));
+    if (address && (argument.is_pointer || device_can_reach(address)))
+      accesses.push_back({address, 1, argument.is_pointer && !argument.is_pointer_to_const});
+  }
+}
+
+} // namespace
+
+hipError_t sellhip::emulator::submit_grid(const void *kernel, int64_t blocks, int threads, size_t shared_bytes,
+                                          hipStream_t stream, std::initializer_list<Argument> arguments,
+                                          const std::function<void()> &thread)
+{
+  if (shared_bytes > max(max_shared_bytes, granted_bytes[kernel])) return hipErrorInvalidConfiguration;
+  std::vector<Access> accesses, pointers;
+  for (const Argument &argument : arguments) {
+    list_accesses(argument, accesses);
+    if (argument.is_pointer) list_accesses(argument, pointers);
+  }
+  return submit(stream, {accesses, [=] {
+                           for (const Access &pointer : pointers)
+                             if (!device_can_reach(pointer.address)) return hipErrorIllegalAddress;
+                           return run_grid(blocks, threads, shared_bytes, thread);
+                         }});
 }
 
 const char *hipGetErrorString(hipError_t error)
@@ -70,16 +105,22 @@ const char *hipGetErrorString(hipError_t error)
   case hipErrorInvalidConfiguration:
     return "the grid, the block or its shared memory is outside the limits";
   case hipErrorIllegalAddress:
-    return "an argument points to host memory";
+    return "an argument points to host memory, or to memory that was released";
   case hipErrorLaunchFailure:
     return "lanes wait at a barrier or a shuffle for others that never come";
+  case hipErrorInvalidDevice:
+    return "this thread has not selected the device";
+  case hipErrorStreamCaptureUnsupported:
+    return "that is not allowed while a stream is captured";
+  case hipErrorMissingWait:
+    return "the stream has not waited for the work that last used this memory";
   }
   return "unknown error";
 }
 
 hipError_t hipGetLastError()
 {
-  return std::exchange(sellhip::emulator::last_error, hipSuccess);
+  return std::exchange(last_error, hipSuccess);
 }
 
 hipError_t hipGetDeviceCount(int *count)
@@ -88,9 +129,20 @@ hipError_t hipGetDeviceCount(int *count)
   return hipSuccess;
 }
 
+hipError_t hipGetDevice(int *ordinal)
+{
+  *ordinal = has_selected_device ? 0 : 1;
+  return hipSuccess;
+}
+
+hipError_t hipSetDevice(int ordinal)
+{
+  has_selected_device = ordinal == 0;
+  return has_selected_device ? hipSuccess : hipErrorInvalidDevice;
+}
+
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int)
 {
-  using namespace sellhip::emulator;
   // Few multiprocessors, so that small test inputs already take the paths that fill a real GPU.
   *properties = {"HIP emulator", wave_size, 2, max_threads_per_block, max_shared_bytes};
   return hipSuccess;
@@ -98,6 +150,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int)
 
 hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 {
+  if (!has_selected_device) return hipErrorInvalidDevice;
   *free_bytes  = capacity - bytes_allocated;
   *total_bytes = capacity;
   return hipSuccess;
@@ -105,7 +158,9 @@ hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 
 hipError_t hipMalloc(void **memory, size_t bytes)
 {
-  return allocate(device_memory, memory, bytes);
+  const hipError_t error = allocate(device_memory, memory, bytes);
+  if (error == hipSuccess) note_allocation(*memory);
+  return error;
 }
 
 hipError_t hipFree(void *memory)
@@ -123,12 +178,24 @@ hipError_t hipHostFree(void *memory)
   return release(pinned_memory, memory);
 }
 
-hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t)
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream)
 {
-  if (!lies_on(kind != hipMemcpyDeviceToHost, to, bytes) || !lies_on(kind != hipMemcpyHostToDevice, from, bytes))
-    return hipErrorInvalidValue;
-  std::memcpy(to, from, bytes);
-  return hipSuccess;
+  const bool downward = kind == hipMemcpyDeviceToHost, upward = kind == hipMemcpyHostToDevice;
+  const bool is_pinned = holds(pinned_memory, downward ? to : from, bytes);
+  if (downward || upward) {
+    if (const hipError_t error = admit_outside_capture()) return error;
+    if (stream && !is_pinned) return hipErrorInvalidValue; // a GPU would make the host wait
+  }
+  std::vector<Access> accesses;
+  if (!upward || is_pinned) accesses.push_back({from, bytes, false});
+  if (!downward || is_pinned) accesses.push_back({to, bytes, true});
+  return submit(stream, {accesses, [=] {
+                           if (!lies_on(!downward, to, bytes) || !lies_on(!upward, from, bytes))
+                             return hipErrorInvalidValue;
+                           if (downward && is_pinned) deliver_after_wait(to, from, bytes);
+                           else std::memcpy(to, from, bytes);
+                           return hipSuccess;
+                         }});
 }
 
 hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes, size_t count,
@@ -141,9 +208,11 @@ hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t 
   return error;
 }
 
-hipError_t hipMemsetAsync(void *memory, int byte, size_t bytes, hipStream_t)
+hipError_t hipMemsetAsync(void *memory, int byte, size_t bytes, hipStream_t stream)
 {
-  if (!lies_on(true, memory, bytes)) return hipErrorInvalidValue;
-  std::memset(memory, byte, bytes);
-  return hipSuccess;
+  return submit(stream, {{{memory, bytes, true}}, [=] {
+                           if (!lies_on(true, memory, bytes)) return hipErrorInvalidValue;
+                           std::memset(memory, byte, bytes);
+                           return hipSuccess;
+                         }});
 }

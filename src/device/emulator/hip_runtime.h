@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <initializer_list>
 #include <map>
 #include <type_traits>
 
@@ -96,13 +97,25 @@ enum hipError_t {
   hipErrorInvalidValue,
   hipErrorInvalidConfiguration,
   hipErrorIllegalAddress,
-  hipErrorLaunchFailure
+  hipErrorLaunchFailure,
+  hipErrorInvalidDevice,
+  hipErrorStreamCaptureUnsupported,
+  hipErrorMissingWait // which a GPU would not notice
 };
 enum hipMemcpyKind { hipMemcpyHostToDevice, hipMemcpyDeviceToHost, hipMemcpyDeviceToDevice };
-enum { hipEventDisableTiming, hipHostMallocCoherent, hipHostMallocMapped, hipHostRegisterDefault };
+enum {
+  hipEventDisableTiming,
+  hipHostMallocCoherent,
+  hipHostMallocMapped,
+  hipHostRegisterDefault,
+  hipStreamNonBlocking
+};
+enum hipStreamCaptureMode { hipStreamCaptureModeThreadLocal };
 
-using hipStream_t = struct EmulatedStream *;
-using hipEvent_t  = struct EmulatedEvent *;
+using hipStream_t    = struct EmulatedStream *;
+using hipEvent_t     = struct EmulatedEvent *;
+using hipGraph_t     = struct EmulatedGraph *;
+using hipGraphExec_t = hipGraph_t;
 
 struct hipFuncAttributes {};
 struct hipDeviceProp_t {
@@ -114,6 +127,8 @@ struct hipDeviceProp_t {
 const char *hipGetErrorString(hipError_t error);
 hipError_t  hipGetLastError();
 hipError_t  hipGetDeviceCount(int *count);
+hipError_t  hipGetDevice(int *ordinal);
+hipError_t  hipSetDevice(int ordinal);
 hipError_t  hipGetDeviceProperties(hipDeviceProp_t *properties, int ordinal);
 hipError_t  hipMemGetInfo(size_t *free_bytes, size_t *total_bytes);
 hipError_t  hipMalloc(void **memory, size_t bytes);
@@ -125,12 +140,26 @@ hipError_t  hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t
                              hipMemcpyKind kind, hipStream_t stream);
 hipError_t  hipMemsetAsync(void *memory, int byte, size_t bytes, hipStream_t stream);
 
-// There is one device, and its work is done by the time a call returns, which leaves these nothing to do.
-inline constexpr auto succeed      = [](auto...) { return hipSuccess; };
-inline constexpr auto hipSetDevice = succeed, hipFuncGetAttributes = succeed, hipStreamSynchronize = succeed;
-inline constexpr auto hipEventCreateWithFlags = succeed, hipEventDestroy = succeed;
-inline constexpr auto hipEventRecord = succeed, hipEventSynchronize = succeed;
-inline constexpr auto hipHostRegister = succeed, hipHostUnregister = succeed;
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags);
+hipError_t hipStreamDestroy(hipStream_t stream);
+hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags);
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags);
+hipError_t hipEventDestroy(hipEvent_t event);
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream);
+hipError_t hipEventSynchronize(hipEvent_t event);
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode);
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph);
+hipError_t hipGraphGetNodes(hipGraph_t graph, std::nullptr_t nodes, size_t *count);
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags);
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream);
+hipError_t hipGraphDestroy(hipGraph_t graph);
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable);
+
+// Every kernel is there, and all of the host's memory is as fast.
+inline constexpr auto succeed              = [](auto...) { return hipSuccess; };
+inline constexpr auto hipFuncGetAttributes = succeed, hipHostRegister = succeed, hipHostUnregister = succeed;
 
 namespace sellhip::emulator {
 
@@ -189,24 +218,24 @@ __attribute__((noinline)) void multiply_fragments(double a, double b, Add add)
       add(r, fetch(0, row, k) * fetch(1, wave == 32 ? lane % 4 * 2 + r : lane / 16 + 4 * r, k));
 }
 
-bool       device_can_reach(const void *address);
-hipError_t run_grid(int64_t blocks, int threads, size_t shared_bytes, const std::function<void()> &thread);
+struct Argument {
+  const void *value;
+  size_t      bytes;
+  bool        is_pointer, is_pointer_to_const;
+};
 
-template <class T>
-bool is_valid_argument(const T &argument)
-{
-  if constexpr (std::is_pointer_v<T>) return !argument || device_can_reach(argument);
-  else return true;
-}
+hipError_t run_grid(int64_t blocks, int threads, size_t shared_bytes, const std::function<void()> &thread);
+hipError_t submit_grid(const void *kernel, int64_t blocks, int threads, size_t shared_bytes, hipStream_t stream,
+                       std::initializer_list<Argument> arguments, const std::function<void()> &thread);
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared_bytes,
+void launch(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared_bytes, hipStream_t stream,
             const Parameters &...arguments)
 {
-  if (!(is_valid_argument(arguments) && ...)) last_error = hipErrorIllegalAddress;
-  else if (shared_bytes > max(max_shared_bytes, granted_bytes[reinterpret_cast<const void *>(kernel)]))
-    last_error = hipErrorInvalidConfiguration;
-  else last_error = run_grid(blocks, threads, shared_bytes, [&] { kernel(arguments...); });
+  last_error = submit_grid(reinterpret_cast<const void *>(kernel), blocks, threads, shared_bytes, stream,
+                           {{&arguments, sizeof(Parameters), std::is_pointer_v<Parameters>,
+                             std::is_const_v<std::remove_pointer_t<Parameters>>}...},
+                           [=] { kernel(arguments...); });
 }
 
 } // namespace sellhip::emulator

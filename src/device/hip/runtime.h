@@ -19,7 +19,15 @@ extern SellHipRuntime runtime_table;
 
 const SellHipServices   &services();
 const SellHipProperties &properties();
-hipStream_t              stream();
+// The work stream, or the one that stands in for it while a graph is captured.
+hipStream_t stream();
+
+// A GPU is selected for one thread, and the program may call from any. The second selects the first's GPU again.
+void select_device(int ordinal);
+void reselect_device();
+
+// Fails while a graph is captured, for what its replay could not repeat.
+void refuse_in_graph(const char *action);
 
 // Has `release` called once when the device is closed, for what a kernel family keeps between calls.
 void on_close(void (*release)());
@@ -46,6 +54,7 @@ template <auto function, class... Parameters>
 SellHipStatus entry(Parameters... parameters)
 {
   try {
+    reselect_device();
     function(parameters...);
     return SELLHIP_OK;
   } catch (const Failure &failure) {
@@ -54,6 +63,20 @@ SellHipStatus entry(Parameters... parameters)
     return services().fail(SELLHIP_OUT_OF_MEMORY, "The host is out of memory");
   }
 }
+
+// A handle of the runtime or of a vendor's library, destroyed with its owner.
+template <class Handle, auto destroy>
+struct Owned {
+  Handle handle = nullptr;
+
+  Owned()                         = default;
+  Owned(const Owned &)            = delete;
+  Owned &operator=(const Owned &) = delete;
+  ~Owned()
+  {
+    if (handle) (void)destroy(handle);
+  }
+};
 
 struct Grid {
   int64_t blocks; // none is allowed, and launches nothing
@@ -89,7 +112,8 @@ void launch(void (*kernel)(Parameters...), Grid grid, const Arguments &...argume
     fail(SELLHIP_TOO_LARGE, "A kernel needs %lld blocks of %d threads, more than the GPU can launch. Use more ranks",
          (long long)grid.blocks, grid.threads);
 #if defined(SELLHIP_EMULATOR)
-  emulator::launch(kernel, grid.blocks, grid.threads, grid.shared_bytes, static_cast<Parameters>(arguments)...);
+  emulator::launch(kernel, grid.blocks, grid.threads, grid.shared_bytes, stream(),
+                   static_cast<Parameters>(arguments)...);
 #else
   // clang-format off
   kernel<<<unsigned(grid.blocks), grid.threads, grid.shared_bytes, stream()>>>(static_cast<Parameters>(arguments)...);

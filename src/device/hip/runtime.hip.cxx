@@ -8,11 +8,18 @@ namespace {
 
 const SellHipServices  *lent_services;
 SellHipProperties       device_properties;
-hipStream_t             work_stream;
+int                     device_ordinal = -1; // while none is open
+hipStream_t             work_stream, copy_stream;
+hipStream_t             capture_stream; // only while a graph is captured
 hipEvent_t              mark_event;
 std::vector<void (*)()> closers;
 
 __global__ void probe() {}
+
+[[noreturn]] void refuse(const char *action)
+{
+  fail(SELLHIP_DEVICE_FAILURE, "The body of a graph may not %s", action);
+}
 
 void attach(const SellHipServices *services)
 {
@@ -55,6 +62,8 @@ void open_device(const SellHipOpenRequest *request, SellHipProperties *propertie
   properties->shared_memory_per_block = found.sharedMemPerBlock;
   device_properties                   = *properties;
   work_stream                         = static_cast<hipStream_t>(request->stream);
+  select_device(request->ordinal);
+  check(hipStreamCreateWithFlags(&copy_stream, hipStreamNonBlocking), "create a stream");
   check(hipEventCreateWithFlags(&mark_event, hipEventDisableTiming), "create an event");
 }
 
@@ -62,6 +71,17 @@ void close_device()
 {
   for (; !closers.empty(); closers.pop_back()) closers.back()();
   check(hipEventDestroy(mark_event), "destroy an event");
+  const hipStream_t copies = std::exchange(copy_stream, nullptr);
+  work_stream              = nullptr; // it may be PETSc's, which destroys it
+  device_ordinal           = -1;
+  check(hipStreamSynchronize(copies), "finish its copies");
+  check(hipStreamDestroy(copies), "destroy a stream");
+}
+
+void synchronize()
+{
+  refuse_in_graph("wait for the device");
+  check(hipStreamSynchronize(work_stream), "finish its work");
 }
 
 void free_memory(size_t *bytes)
@@ -72,6 +92,7 @@ void free_memory(size_t *bytes)
 
 void allocate(size_t bytes, void **memory)
 {
+  refuse_in_graph("allocate memory");
   check(hipMalloc(memory, bytes), "allocate memory");
 }
 
@@ -82,12 +103,15 @@ void release(void *memory)
 
 void allocate_pinned(size_t bytes, void **memory)
 {
+  refuse_in_graph("allocate memory");
   // The host polls it while kernels run, which AMD promises only of coherent memory.
   check(hipHostMalloc(memory, bytes, hipHostMallocMapped | hipHostMallocCoherent), "allocate pinned host memory");
 }
 
 void release_pinned(void *memory)
 {
+  synchronize();
+  check(hipStreamSynchronize(copy_stream), "finish its copies");
   check(hipHostFree(memory), "free pinned host memory");
 }
 
@@ -101,20 +125,31 @@ void unpin(void *memory)
   check(hipHostUnregister(memory), "unpin host memory");
 }
 
-template <auto direction>
-void transfer(void *to, const void *from, size_t bytes)
+hipStream_t native(SellHipStream which)
 {
-  check(hipMemcpyAsync(to, from, bytes, direction, work_stream), "copy memory");
+  return which == SELLHIP_COPY_STREAM ? copy_stream : work_stream;
+}
+
+void start_transfer(SellHipStream which, SellHipDirection direction, void *to, const void *from, size_t bytes)
+{
+  const auto kind = direction == SELLHIP_TO_DEVICE ? hipMemcpyHostToDevice : hipMemcpyDeviceToHost;
+  refuse_in_graph("copy to or from the host");
+  check(hipMemcpyAsync(to, from, bytes, kind, native(which)), "copy memory");
+}
+
+void start_download(void *host, const void *device, size_t bytes)
+{
+  start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, host, device, bytes);
+}
+
+void copy_on_device(void *to, const void *from, size_t bytes)
+{
+  check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream()), "copy memory");
 }
 
 void set_to_zero(void *device, size_t bytes)
 {
-  check(hipMemsetAsync(device, 0, bytes, work_stream), "zero memory");
-}
-
-void synchronize()
-{
-  check(hipStreamSynchronize(work_stream), "finish its work");
+  check(hipMemsetAsync(device, 0, bytes, stream()), "zero memory");
 }
 
 void mark()
@@ -125,6 +160,82 @@ void mark()
 void wait_for_mark()
 {
   check(hipEventSynchronize(mark_event), "finish its work");
+}
+
+hipEvent_t native(SellHipEvent event)
+{
+  refuse_in_graph("use an event");
+  return reinterpret_cast<hipEvent_t>(event);
+}
+
+void create_event(SellHipEvent *event)
+{
+  hipEvent_t created;
+  check(hipEventCreateWithFlags(&created, hipEventDisableTiming), "create an event");
+  *event = reinterpret_cast<SellHipEvent>(created);
+}
+
+void destroy_event(SellHipEvent event)
+{
+  check(hipEventDestroy(native(event)), "destroy an event");
+}
+
+void record_event(SellHipEvent event, SellHipStream which)
+{
+  check(hipEventRecord(native(event), native(which)), "record an event");
+}
+
+void wait_for_event(SellHipEvent event)
+{
+  check(hipEventSynchronize(native(event)), "finish its work");
+}
+
+void order_after_event(SellHipStream which, SellHipEvent event)
+{
+  check(hipStreamWaitEvent(native(which), native(event), 0), "order its streams");
+}
+
+// The work stream may be the default one, which cannot be captured, so another stands in for it.
+void capture_graph(SellHipGraphBody *body, void *context, hipGraph_t *graph)
+{
+  Owned<hipStream_t, hipStreamDestroy> stand_in;
+  check(hipStreamCreateWithFlags(&stand_in.handle, hipStreamNonBlocking), "create a stream");
+  check(hipStreamBeginCapture(stand_in.handle, hipStreamCaptureModeThreadLocal), "begin a graph");
+  capture_stream             = stand_in.handle;
+  const SellHipStatus status = body(context);
+  capture_stream             = nullptr;
+  const hipError_t ending    = hipStreamEndCapture(stand_in.handle, graph);
+  (void)hipGetLastError();
+  check(status);
+  check(ending, "capture a graph");
+}
+
+void capture(SellHipGraphBody *body, void *context, SellHipRecording *recording)
+{
+  refuse_in_graph("use another graph");
+  const int64_t                      allocations = services().counters->allocations;
+  Owned<hipGraph_t, hipGraphDestroy> graph;
+  capture_graph(body, context, &graph.handle);
+  // The pool hands out blocks without asking the runtime, and they will be another's by the time of a replay.
+  if (services().counters->allocations != allocations) refuse("allocate memory");
+
+  size_t         nodes;
+  hipGraphExec_t executable = nullptr;
+  check(hipGraphGetNodes(graph.handle, nullptr, &nodes), "measure a graph");
+  if (nodes) check(hipGraphInstantiateWithFlags(&executable, graph.handle, 0), "prepare a graph");
+  *recording = reinterpret_cast<SellHipRecording>(executable);
+}
+
+void replay(SellHipRecording recording)
+{
+  refuse_in_graph("use another graph");
+  check(hipGraphLaunch(reinterpret_cast<hipGraphExec_t>(recording), work_stream), "launch a graph");
+}
+
+void destroy_recording(SellHipRecording recording)
+{
+  synchronize();
+  check(hipGraphExecDestroy(reinterpret_cast<hipGraphExec_t>(recording)), "destroy a graph");
 }
 
 } // namespace
@@ -141,7 +252,27 @@ const SellHipProperties &properties()
 
 hipStream_t stream()
 {
-  return work_stream;
+  return capture_stream ? capture_stream : work_stream;
+}
+
+void select_device(int ordinal)
+{
+  device_ordinal = ordinal;
+  reselect_device();
+}
+
+// Asking is a read of a thread's variable, and also notices that the program has selected another GPU for itself.
+void reselect_device()
+{
+  int selected;
+  if (device_ordinal < 0) return;
+  check(hipGetDevice(&selected), "name the device");
+  if (selected != device_ordinal) check(hipSetDevice(device_ordinal), "select the device");
+}
+
+void refuse_in_graph(const char *action)
+{
+  if (capture_stream) refuse(action);
 }
 
 size_t grantable_shared_memory()
@@ -193,13 +324,21 @@ SellHipRuntime runtime_table = {
     entry<release_pinned>,
     entry<pin>,
     entry<unpin>,
-    entry<transfer<hipMemcpyHostToDevice>>,
-    entry<transfer<hipMemcpyDeviceToHost>>,
-    entry<transfer<hipMemcpyDeviceToDevice>>,
+    entry<start_transfer>,
+    entry<start_download>,
+    entry<copy_on_device>,
     entry<set_to_zero>,
     entry<synchronize>,
     entry<mark>,
     entry<wait_for_mark>,
+    entry<create_event>,
+    entry<destroy_event>,
+    entry<record_event>,
+    entry<wait_for_event>,
+    entry<order_after_event>,
+    entry<capture>,
+    entry<replay>,
+    entry<destroy_recording>,
 };
 
 } // namespace sellhip

@@ -25,6 +25,7 @@ inline void check(hipsparseStatus_t status, const char *action)
 inline hipsparseHandle_t sparse_handle()
 {
   static hipsparseHandle_t handle;
+  refuse_in_graph("call the vendor's sparse library"); // which is bound to the work stream
   if (!handle) {
     check(hipsparseCreate(&handle), "start");
     on_close([] { (void)hipsparseDestroy(std::exchange(handle, nullptr)); });
@@ -32,20 +33,6 @@ inline hipsparseHandle_t sparse_handle()
   }
   return handle;
 }
-
-// One of the library's descriptors, destroyed with its owner.
-template <class Handle, auto destroy>
-struct Owned {
-  Handle handle = nullptr;
-
-  Owned()                         = default;
-  Owned(const Owned &)            = delete;
-  Owned &operator=(const Owned &) = delete;
-  ~Owned()
-  {
-    if (handle) (void)destroy(handle);
-  }
-};
 
 // The library's view of a CSR matrix on the device.
 class SparseView {

@@ -1,0 +1,100 @@
+/* Loads modules, and opens and closes the device. Nothing else in this folder calls into it. */
+#define _GNU_SOURCE /* dladdr() */
+#include "device/bulk.h"
+#include "device/memory.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const kind_names[] = {"cpu", "hip", "cuda", "emulator"};
+
+static const SellHipBackend *backends[SELLHIP_DEVICE_EMULATOR + 1];
+static char                  module_folder[PATH_MAX] = ".";
+
+static SellHipServices services = {
+    .allocate = SellHipAllocate,
+    .release  = SellHipRelease,
+    .unspill  = SellHipUnspill,
+    .upload   = SellHipUpload,
+    .download = SellHipDownload,
+    .fail     = SellHipFail,
+};
+
+/* Modules lie beside the library. Its path may be relative, so resolve it before the program can change directory. */
+__attribute__((constructor)) static void FindModuleFolder(void)
+{
+  Dl_info library;
+  char    path[PATH_MAX];
+
+  if (!dladdr(&services, &library) || !realpath(library.dli_fname, path)) return;
+  *strrchr(path, '/') = '\0';
+  strcpy(module_folder, path);
+}
+
+const char *SellHipModuleFolder(void)
+{
+  return module_folder;
+}
+
+void SellHipDeviceRegisterCpu(const SellHipBackend *backend)
+{
+  backends[SELLHIP_DEVICE_CPU] = backend;
+}
+
+/* A module is never unloaded: the vendors' runtimes do not survive that. */
+static SellHipStatus LoadModule(SellHipDeviceKind kind)
+{
+  const char           *name = kind_names[kind];
+  const SellHipBackend *backend;
+  char                  path[PATH_MAX + 32];
+  void                 *module;
+
+  snprintf(path, sizeof(path), "%s/libsellhip-%s.so", module_folder, name);
+  module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!module)
+    return SellHipFail(SELLHIP_UNAVAILABLE, "the %s module does not load (%s); `make` lists the modules that it builds",
+                       name, dlerror());
+  backend = dlsym(module, "SellHipModuleBackend");
+  if (!backend || backend->signature != SELLHIP_SIGNATURE)
+    return SellHipFail(SELLHIP_UNAVAILABLE,
+                       "%s was built for another version of sellhip or other scalar or index types; rebuild it", path);
+  services.counters = SellHipDeviceCounters();
+  backend->runtime->attach(&services);
+  backends[kind] = backend;
+  return SELLHIP_OK;
+}
+
+SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count)
+{
+  if (!backends[kind]) SellHipTry(LoadModule(kind));
+  return backends[kind]->runtime->count_devices(count);
+}
+
+SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request)
+{
+  SellHipDevice opened = {.kind = kind, .name = kind_names[kind], .ordinal = request->ordinal};
+
+  if (!backends[kind]) SellHipTry(LoadModule(kind));
+  opened.backend = backends[kind];
+  SellHipTry(opened.backend->runtime->open(request, &opened.properties));
+  SellHipDeviceSetCurrent(&opened);
+  *SellHipDeviceCounters() = (SellHipCounters){0};
+  return SELLHIP_OK;
+}
+
+SellHipStatus SellHipDeviceClose(void)
+{
+  if (!SellHipDeviceCurrent()) return SELLHIP_OK;
+  SellHipMemoryTrim();
+  SellHipBulkRelease();
+  SellHipDeviceSetCurrent(NULL);
+  return SellHipDeviceRuntime()->close();
+}
+
+const char *SellHipDeviceKindName(SellHipDeviceKind kind)
+{
+  return kind_names[kind];
+}
