@@ -62,7 +62,7 @@ static PetscErrorCode CheckGhostsSurvive(Origin origin)
 {
   const PetscInt ghost              = Ghost();
   PetscScalar    storage[OWNED + 1] = {0}, *array = origin == AROUND_ARRAY ? storage : NULL;
-  Vec            v, twin, bystander;
+  Vec            v, twin, bystander, *bystanders;
 
   PetscFunctionBeginUser;
   if (origin == CREATE_GHOST) PetscCall(VecCreateGhost(PETSC_COMM_WORLD, OWNED, PETSC_DECIDE, 1, &ghost, &v));
@@ -70,8 +70,10 @@ static PetscErrorCode CheckGhostsSurvive(Origin origin)
   else {
     PetscCall(Create(origin == GHOSTS_FOR_MPI ? VECMPI : VECMPISELLHIP, &v));
     PetscCall(Create(VECMPI, &bystander));
+    PetscCall(VecDuplicateVecs(bystander, 40, &bystanders));
     PetscCall(VecShift(v, 1));
     PetscCall(VecMPISetGhost(v, 1, &ghost));
+    PetscCall(VecDestroyVecs(40, &bystanders));
     PetscCall(VecDestroy(&bystander));
   }
   PetscCall(VecDuplicate(v, &twin));
@@ -133,7 +135,7 @@ int main(int argc, char **argv)
   PetscCall(CheckGhostsSurvive(AROUND_ARRAY));
   PetscCall(CheckGhostsSurvive(GHOSTS_FOR_MPI));
   /* An older PETSc adds ghosts to no type but its own mpi. */
-  if (PETSC_VERSION_GE(3, 26, 0)) PetscCall(CheckGhostsSurvive(GHOSTS_FOR_OURS));
+  if (PETSC_VERSION_GE(3, 25, 0)) PetscCall(CheckGhostsSurvive(GHOSTS_FOR_OURS));
   PetscCall(CheckNewGhosts());
   PetscCall(CheckOthersBecomeOurs());
   PetscCall(FinishTest());

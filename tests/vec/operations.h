@@ -56,6 +56,18 @@ static PetscErrorCode UseList(Operation operation, Call *call)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* From 3.19.0 to 3.23.0, PETSc's own vectors give each rank its own maximum. */
+static PetscErrorCode MaxQuotient(Vec x, Vec y, PetscReal *largest)
+{
+  PetscBool is_petscs;
+
+  PetscFunctionBeginUser;
+  PetscCall(VecMaxPointwiseDivide(x, y, largest));
+  PetscCall(PetscObjectTypeCompare((PetscObject)x, VECMPI, &is_petscs));
+  if (is_petscs) PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, largest, 1, MPIU_REAL, MPIU_MAX, PETSC_COMM_WORLD));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Measure(Operation operation, Call *call)
 {
   PetscReal reals[5]   = {0};
@@ -82,7 +94,7 @@ static PetscErrorCode Measure(Operation operation, Call *call)
     PetscCall(VecMax(call->x, NULL, &reals[2]));
     PetscCall(VecMin(call->x, NULL, &reals[3]));
   } else if (operation == OP_DOT_NORM) PetscCall(VecDotNorm2(call->x, call->y, &call->results[7], &reals[0]));
-  else PetscCall(VecMaxPointwiseDivide(call->x, call->y, &reals[0]));
+  else PetscCall(MaxQuotient(call->x, call->y, &reals[0]));
   for (int i = 0; i < 5; i++) call->results[i] = reals[i];
   for (int i = 0; i < 2; i++) call->results[5 + i] = (PetscReal)indices[i];
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -2,13 +2,16 @@ static const char help[] = "Every Vec operation agrees with a host twin, whereve
 
 #include "operations.h"
 
-typedef enum { ON_DEVICE, ON_HOST, CONSTANT, HOST_TYPE, PLACES } Place;
+typedef enum { ON_DEVICE, ON_HOST, CONSTANT, HOST_TYPE, PLACED_ON_FIRST_RANK, PLACES } Place;
+
+static PetscScalar placed_array[20];
 
 static PetscErrorCode CreatePair(Place place, PetscInt n, uint64_t seed, Vec *ours, Vec *twin)
 {
   PetscFunctionBeginUser;
   PetscCall(CreateVector(place == HOST_TYPE ? VECSTANDARD : VECSELLHIP, n, ours));
   PetscCall(CreateVector(VECSTANDARD, n, twin));
+  if (place == PLACED_ON_FIRST_RANK && PetscGlobalRank == 0) PetscCall(VecPlaceArray(*ours, placed_array));
   for (int i = 0; i < 2; i++) {
     Vec v = i ? *twin : *ours;
 
@@ -67,7 +70,8 @@ int main(int argc, char **argv)
     const Call call = {.a = RandomExactScalar(&random) - 3, .b = RandomExactScalar(&random), .c = -0.5, .count = 3};
 
     for (int i = 0; i < 5; i++) PetscCall(Compare(operation, sizes[i], device, call));
-    for (Place place = ON_HOST; place < PLACES; place++)
+    /* The host's operations place and replace arrays themselves. */
+    for (Place place = ON_HOST; place < (operation < FIRST_HOST_OPERATION ? PLACES : PLACED_ON_FIRST_RANK); place++)
       for (int i = 0; i < 3; i++) {
         Place places[3] = {ON_DEVICE, ON_DEVICE, ON_DEVICE};
 

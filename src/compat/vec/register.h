@@ -1,4 +1,4 @@
-/* The workarounds that concern vectors. */
+/* The workarounds that concern vectors and dense matrices. */
 #pragma once
 
 #include "sys/sellhipimpl.h"

@@ -1,9 +1,7 @@
-#define _GNU_SOURCE /* RTLD_DEFAULT */
 #include "mat/impls/dense/plan.h"
 
-#include <petscblaslapack.h>
+#include "device/device.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 
 /* What is known of the open device. */
@@ -143,7 +141,7 @@ SellHipStatus SellHipRunContraction(SellHipContraction *product, int profile, Se
     product->alpha = 0;
   }
   if (profile == SELLHIP_PROFILE_AUTO && SuitsExchange(product)) ExchangeInputs(product);
-  if (SellHipDeviceIsHost()) plan->method = SELLHIP_RUN_UNTILED;
+  if (!Kernels()->contract) plan->method = SELLHIP_RUN_UNTILED;
   else {
     SellHipTry(LearnLimits());
     plan->method = profile == SELLHIP_PROFILE_AUTO ? ChooseMethod(product) : profile;
@@ -177,30 +175,6 @@ static SellHipContraction AsContraction(const SellHipGemm *gemm)
   };
 }
 
-/* PETSc has brought its BLAS into the process, so the library need not know which one to link. Returns false if that
-   BLAS hides its symbols. */
-static bool RunBlas(const SellHipGemm *gemm)
-{
-  static __typeof__(BLASgemm_) *blas_gemm;
-  static __typeof__(BLASgemv_) *blas_gemv;
-  static const char *const      letters[] = {"N", "T", "C"};
-  const SellHipOperation        of_a = gemm->transposition[SELLHIP_A], of_b = gemm->transposition[SELLHIP_B];
-  const PetscScalar            *a = gemm->input[SELLHIP_A], *b = gemm->input[SELLHIP_B];
-  const PetscBLASInt            m = gemm->m, n = gemm->n, k = gemm->k, one = 1, ldc = gemm->leading[SELLHIP_C];
-  const PetscBLASInt            lda = gemm->leading[SELLHIP_A], ldb = gemm->leading[SELLHIP_B];
-
-  if (!blas_gemm) blas_gemm = dlsym(RTLD_DEFAULT, PetscStringize(BLASgemm_));
-  if (!blas_gemv) blas_gemv = dlsym(RTLD_DEFAULT, PetscStringize(BLASgemv_));
-  if (!blas_gemm || !blas_gemv) return false;
-  if (n == 1 && of_b == SELLHIP_PLAIN)
-    blas_gemv(letters[of_a], of_a == SELLHIP_PLAIN ? &m : &k, of_a == SELLHIP_PLAIN ? &k : &m, &gemm->alpha, a, &lda, b,
-              &one, &gemm->beta, gemm->output, &one);
-  else
-    blas_gemm(letters[of_a], letters[of_b], &m, &n, &k, &gemm->alpha, a, &lda, b, &ldb, &gemm->beta, gemm->output,
-              &ldc);
-  return true;
-}
-
 /* The shapes that are bound by arithmetic, and large enough to repay loading the library. See docs/dense.md. */
 static bool VendorIsAhead(const SellHipGemm *gemm)
 {
@@ -230,13 +204,11 @@ static SellHipStatus ChooseVendor(const SellHipGemm *gemm, SellHipDenseOptions o
 
 SellHipStatus SellHipRunGemm(const SellHipGemm *gemm, SellHipDenseOptions options, SellHipDensePlan *plan)
 {
-  SellHipContraction product   = AsContraction(gemm);
-  const bool         has_terms = gemm->m && gemm->n && gemm->k && gemm->alpha != 0;
-  bool               vendor    = false;
+  SellHipContraction product = AsContraction(gemm);
+  bool               vendor  = false;
 
-  *plan = (SellHipDensePlan){SellHipDeviceIsHost() ? SELLHIP_RUN_BLAS : SELLHIP_RUN_VENDOR, 1};
-  if (has_terms && SellHipDeviceIsHost() && RunBlas(gemm)) return SELLHIP_OK;
-  if (has_terms && !SellHipDeviceIsHost()) SellHipTry(ChooseVendor(gemm, options, &vendor));
+  *plan = (SellHipDensePlan){SELLHIP_RUN_VENDOR, 1};
+  if (SellHipGemmHasTerms(gemm) && Kernels()->vendor_gemm) SellHipTry(ChooseVendor(gemm, options, &vendor));
   if (vendor) return Kernels()->vendor_gemm(gemm);
   return SellHipRunContraction(&product, options.profile, plan);
 }
@@ -250,7 +222,7 @@ const char *SellHipDensePlanText(SellHipDensePlan plan)
   case SELLHIP_RUN_NOTHING:
     return "none";
   case SELLHIP_RUN_UNTILED:
-    return SellHipDeviceIsHost() ? "host loops" : "a thread to each entry";
+    return Kernels()->contract ? "a thread to each entry" : "host loops";
   case SELLHIP_RUN_VENDOR:
     return "the vendor's BLAS";
   case SELLHIP_RUN_BLAS:

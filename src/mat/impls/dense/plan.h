@@ -3,7 +3,6 @@
 
 #include "mat/impls/dense/kernels.h"
 #include "mat/impls/dense/profiles.h"
-#include "sys/sellhipimpl.h"
 
 /* Besides the numbers of the profiles. */
 enum {
@@ -26,13 +25,15 @@ typedef struct {
   int splits;
 } SellHipDensePlan;
 
-/* Reads "auto" or NAME[,KEY=VALUE...], which must keep the rules and be in the table. `option` is for the messages. */
-PETSC_INTERN PetscErrorCode SellHipProfileParse(const char option[], const char text[], int *profile);
+static inline bool SellHipGemmHasTerms(const SellHipGemm *gemm)
+{
+  return gemm->m && gemm->n && gemm->k && gemm->alpha != 0;
+}
 
 /* These take arrays on the open device, and accept empty products. They report what they ran in `plan`, and a failure
    as a status, so that the caller can first hand its arrays back. */
-PETSC_INTERN SellHipStatus SellHipRunContraction(SellHipContraction *product, int profile, SellHipDensePlan *plan);
-PETSC_INTERN SellHipStatus SellHipRunGemm(const SellHipGemm *gemm, SellHipDenseOptions options, SellHipDensePlan *plan);
+SellHipStatus SellHipRunContraction(SellHipContraction *product, int profile, SellHipDensePlan *plan);
+SellHipStatus SellHipRunGemm(const SellHipGemm *gemm, SellHipDenseOptions options, SellHipDensePlan *plan);
 
 /* A phrase such as "profile dot32, k split 396 ways", which lasts until the next call. */
-PETSC_INTERN const char *SellHipDensePlanText(SellHipDensePlan plan);
+const char *SellHipDensePlanText(SellHipDensePlan plan);

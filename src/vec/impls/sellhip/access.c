@@ -37,7 +37,8 @@ static PetscErrorCode ExplainStagingOnce(Vec vector)
   explained[!mirror] = PETSC_TRUE;
   if (mirror)
     PetscCall(PetscInfo(vector, "A sellhip vector is copied to the device at each use, which is slow, while an array "
-                                "is placed in it, or its own array or a subvector has not been restored\n"));
+                                "is placed in it, its own array has not been restored, or another object, such as a "
+                                "subvector, lies in that array\n"));
   else
     PetscCall(PetscInfo(vector,
                         "A host vector of type %s is copied to the device at each use, which is slow. To avoid that, "
@@ -128,7 +129,7 @@ static PetscErrorCode CloseView(SellHipVecView *view, SellHipStatus *status)
     break;
   case SELLHIP_VEC_MIRROR:
     if (view->access == SELLHIP_READ) break;
-    SellHipMirrorDeviceWritten(view->mirror, *status);
+    PetscCall(SellHipMirrorDeviceWritten(view->mirror, *status));
     PetscCall(PetscObjectStateIncrease((PetscObject)view->vector));
     break;
   case SELLHIP_VEC_STAGED:

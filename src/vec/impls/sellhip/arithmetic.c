@@ -1,11 +1,15 @@
-/* The methods that write a vector. None waits for the device. As in PETSc's own, a zero factor drops its operand, NaNs
+/* No method here waits for the device. As in PETSc's own, a zero factor drops its operand, NaNs
    and all. */
-#include "vec/impls/sellhip/vecsellhipimpl.h"
+#include "vec/impls/sellhip/arithmetic.h"
+
+#include "sys/log.h"
+#include "vec/impls/sellhip/fusion.h"
+#include "vec/impls/sellhip/parent.h"
 
 static PetscErrorCode Evaluate(Vec w, SellHipFormula formula, Vec x, Vec y, Vec z, int flops_per_entry)
 {
   PetscFunctionBegin;
-  PetscCall(SellHipForecastEvaluate(w, &formula, x, y, z));
+  PetscCall(SellHipEvaluateFormula(w, &formula, x, y, z));
   PetscCall(SellHipLogFlops((PetscLogDouble)flops_per_entry * w->map->n));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -19,7 +23,7 @@ static PetscErrorCode VecSet_SellHip(Vec x, PetscScalar value)
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGetResident(x, &mirror));
   if (mirror) {
-    SellHipMirrorSetConstant(mirror, value);
+    PetscCall(SellHipMirrorSetConstant(mirror, value));
     PetscCall(PetscObjectStateIncrease((PetscObject)x));
   } else PetscCall(VecParentOps_SellHip(x)->set(x, value));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -114,6 +118,17 @@ static PetscErrorCode VecMAXPBY_SellHip(Vec y, PetscInt count, const PetscScalar
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The parent has none. Without one, VecMAXPBY() makes other calls, which a debugging PETSc checks among the ranks. */
+PETSC_UNUSED static PetscErrorCode VecMAXPBY_OnHost(Vec y, PetscInt count, const PetscScalar alpha[], PetscScalar beta,
+                                                    Vec x[])
+{
+  PetscFunctionBegin;
+  if (beta == 0) PetscUseTypeMethod(y, set, 0);
+  else PetscUseTypeMethod(y, scale, beta);
+  PetscUseTypeMethod(y, maxpy, count, alpha, x);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode VecMAXPY_SellHip(Vec y, PetscInt count, const PetscScalar alpha[], Vec x[])
 {
   return VecMAXPBY_SellHip(y, count, alpha, 1, x);
@@ -202,7 +217,7 @@ void VecInstallArithmetic_SellHip(Vec v, PetscBool on_device)
   VecChooseMethod(v, on_device, axpbypcz, VecAXPBYPCZ_SellHip);
   VecChooseMethod(v, on_device, maxpy, VecMAXPY_SellHip);
 #if PETSC_VERSION_GE(3, 20, 0)
-  VecChooseMethod(v, on_device, maxpby, VecMAXPBY_SellHip);
+  v->ops->maxpby = on_device ? VecMAXPBY_SellHip : VecMAXPBY_OnHost;
 #endif
   VecChooseMethod(v, on_device, pointwisemult, VecPointwiseMult_SellHip);
   VecChooseMethod(v, on_device, pointwisedivide, VecPointwiseDivide_SellHip);

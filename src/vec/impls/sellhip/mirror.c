@@ -1,6 +1,9 @@
-#include "vec/impls/sellhip/vecsellhipimpl.h"
+#include "vec/impls/sellhip/mirror.h"
+
+#include "vec/impls/sellhip/parent.h"
 
 static const char mirror_key[] = "SellHipMirror";
+static uint64_t   changes;
 
 /* Page-locking costs several transfers and makes later ones several times faster. */
 enum { TRANSFERS_BEFORE_PINNING = 3, SMALLEST_PINNED_BYTES = 1 << 20 };
@@ -35,6 +38,104 @@ static void Unpin(SellHipMirror *mirror)
   mirror->transfers = 0;
 }
 
+static SellHipMirror *Holder(SellHipMirror *mirror)
+{
+  while (mirror->whole && !mirror->placed) mirror = mirror->whole;
+  return mirror;
+}
+
+static PetscErrorCode UseHost(void *context, SellHipAccess access);
+
+/* The array becomes the vector's own. */
+static PetscErrorCode SetHostArray(SellHipMirror *mirror, const PetscScalar array[])
+{
+  const Vec vector = mirror->vector;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipHostCopyDestroy(&mirror->host));
+  PetscCall(VecParentOps_SellHip(vector)->replacearray(vector, array));
+  if (array)
+    PetscCall(SellHipHostCopyCreate(
+        (SellHipHostCopy){
+            .begin = array, .end = array + vector->map->n, .data = vector->data, .owner = mirror, .use = UseHost},
+        &mirror->host));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Brings the vector's own array up to date. After an access that writes, it is the only current copy. */
+static PetscErrorCode UseHost(void *context, SellHipAccess access)
+{
+  SellHipMirror *const mirror = context;
+
+  PetscFunctionBegin;
+  /* A placed array hides the vector's own entries, which wait where they are. */
+  if (!mirror->host_is_current && !mirror->placed) {
+    PetscScalar *entries = HostArray(mirror);
+
+    if (!entries) {
+      PetscCall(PetscMalloc1(mirror->vector->map->n, &entries));
+      PetscCall(SetHostArray(mirror, entries));
+    }
+    if (mirror->device_is_current)
+      SellHipCall(SellHipDownload(HostArrayForTransfer(mirror), mirror->device, Bytes(mirror)));
+    else {
+      const PetscScalar value = mirror->constant;
+
+      for (PetscInt i = 0; i < mirror->vector->map->n; i++) entries[i] = value;
+    }
+    mirror->host_is_current = PETSC_TRUE;
+  }
+  if (access & SELLHIP_WRITE && mirror->host_is_current) {
+    mirror->device_is_current = PETSC_FALSE;
+    changes++;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipMirrorGetHolder(Vec vector, SellHipMirror **holder)
+{
+  PetscFunctionBegin;
+  PetscCall(SellHipMirrorGet(vector, holder));
+  *holder = Holder(*holder);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode OpenArray(Vec vector, SellHipAccess access, PetscScalar **array)
+{
+  SellHipMirror *holder = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipMirrorGetHolder(vector, &holder));
+  if (!holder->placed) {
+    PetscCall(UseHost(holder, access));
+    if (access & SELLHIP_WRITE) holder->open_for_writing++;
+  }
+  *array = HostArray(holder);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* VecGetArrayWrite() falls back on this too, since its callers, PETSc's l1 Jacobi among them, often keep some entries.
+   So does VecGetArrayAndMemType(): PETSc is never given a device pointer. */
+static PetscErrorCode VecGetArray_SellHip(Vec vector, PetscScalar **array)
+{
+  return OpenArray(vector, SELLHIP_READ_WRITE, array);
+}
+
+static PetscErrorCode VecGetArrayRead_SellHip(Vec vector, const PetscScalar **array)
+{
+  return OpenArray(vector, SELLHIP_READ, (PetscScalar **)array);
+}
+
+static PetscErrorCode VecRestoreArray_SellHip(Vec vector, PETSC_UNUSED PetscScalar **array)
+{
+  SellHipMirror *holder = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipMirrorGetHolder(vector, &holder));
+  if (holder->open_for_writing > 0 && !holder->placed) holder->open_for_writing--;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SellHipMirrorCreate(Vec vector)
 {
   SellHipMirror *mirror;
@@ -47,6 +148,9 @@ PetscErrorCode SellHipMirrorCreate(Vec vector)
   PetscCall(PetscContainerSetPointer(container, mirror));
   PetscCall(PetscObjectCompose((PetscObject)vector, mirror_key, (PetscObject)container));
   PetscCall(PetscContainerDestroy(&container));
+  vector->ops->getarray     = VecGetArray_SellHip;
+  vector->ops->getarrayread = VecGetArrayRead_SellHip;
+  vector->ops->restorearray = VecRestoreArray_SellHip;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -57,12 +161,18 @@ PetscErrorCode SellHipMirrorDestroy(Vec vector)
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGet(vector, &mirror));
   if (!mirror) PetscFunctionReturn(PETSC_SUCCESS);
-  SellHipForecastForget();
+  changes++;
   Unpin(mirror);
-  SellHipRelease(mirror->device);
+  SellHipBufferRelease(&mirror->buffer);
+  PetscCall(SellHipHostCopyDestroy(&mirror->host));
   PetscCall(PetscFree(mirror));
   PetscCall(PetscObjectCompose((PetscObject)vector, mirror_key, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscBool VecHasMirror_SellHip(Vec vector)
+{
+  return (PetscBool)(vector->ops->getarray == VecGetArray_SellHip);
 }
 
 PetscErrorCode SellHipMirrorGet(Vec vector, SellHipMirror **mirror)
@@ -77,51 +187,18 @@ PetscErrorCode SellHipMirrorGet(Vec vector, SellHipMirror **mirror)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-SellHipMirror *SellHipMirrorHolder(SellHipMirror *mirror)
-{
-  while (mirror->whole && !mirror->placed) mirror = mirror->whole;
-  return mirror;
-}
-
 PetscErrorCode SellHipMirrorGetResident(Vec vector, SellHipMirror **mirror)
 {
+  SellHipMirror *holder;
+
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGet(vector, mirror));
   if (!*mirror) PetscFunctionReturn(PETSC_SUCCESS);
-  *mirror = SellHipMirrorHolder(*mirror);
-  if ((*mirror)->loans || (*mirror)->placed || (*mirror)->bound) *mirror = NULL;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode AllocateHost(SellHipMirror *mirror)
-{
-  PetscScalar *array;
-
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc1(mirror->vector->map->n, &array));
-  PetscCall(VecParentOps_SellHip(mirror->vector)->replacearray(mirror->vector, array));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipMirrorUseHost(SellHipMirror *mirror, SellHipAccess access, PetscScalar **array)
-{
-  PetscFunctionBegin;
-  /* A placed array hides the vector's own entries, which wait where they are. */
-  if (!mirror->placed) {
-    if (!HostArray(mirror)) PetscCall(AllocateHost(mirror));
-    if (!mirror->host_is_current && !mirror->device_is_current) {
-      PetscScalar *const entries = HostArray(mirror), value = mirror->constant;
-
-      for (PetscInt i = 0; i < mirror->vector->map->n; i++) entries[i] = value;
-    } else if (!mirror->host_is_current)
-      SellHipCall(SellHipDownload(HostArrayForTransfer(mirror), mirror->device, Bytes(mirror)));
-    mirror->host_is_current = PETSC_TRUE;
-    if (access & SELLHIP_WRITE) {
-      SellHipForecastForget();
-      mirror->device_is_current = PETSC_FALSE;
-    }
-  }
-  if (array) *array = HostArray(mirror);
+  holder = Holder(*mirror);
+  if (holder->host_is_current) PetscCall(SellHipFindAliases());
+  *mirror = holder->open_for_writing || holder->placed || holder->bound || SellHipHostCopyHasAliases(holder->host)
+                ? NULL
+                : holder;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -129,17 +206,19 @@ PetscErrorCode SellHipMirrorReplaceHost(SellHipMirror *mirror, const PetscScalar
 {
   PetscFunctionBegin;
   Unpin(mirror);
-  PetscCall(VecParentOps_SellHip(mirror->vector)->replacearray(mirror->vector, array));
-  SellHipMirrorSetConstant(mirror, 0);
-  mirror->host_is_current = (PetscBool)(array != NULL);
-  mirror->placed          = PETSC_FALSE;
+  PetscCall(SetHostArray(mirror, array));
+  mirror->constant          = 0;
+  mirror->host_is_current   = (PetscBool)(array != NULL);
+  mirror->device_is_current = PETSC_FALSE;
+  mirror->placed            = PETSC_FALSE;
+  changes++;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 SellHipStatus SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access)
 {
-  if (!mirror->device) SellHipTry(SellHipAllocate(Bytes(mirror), (void **)&mirror->device));
-  SellHipTry(SellHipUnspill((void **)&mirror->device));
+  if (mirror->buffer) SellHipTry(SellHipBufferUse(mirror->buffer, &mirror->device));
+  else SellHipTry(SellHipBufferCreate(Bytes(mirror), &mirror->buffer, &mirror->device));
   if (mirror->device_is_current || !(access & SELLHIP_READ)) return SELLHIP_OK;
   if (mirror->host_is_current) SellHipTry(SellHipUpload(mirror->device, HostArrayForTransfer(mirror), Bytes(mirror)));
   else {
@@ -151,19 +230,26 @@ SellHipStatus SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access
   return SELLHIP_OK;
 }
 
-void SellHipMirrorDeviceWritten(SellHipMirror *mirror, SellHipStatus outcome)
+PetscErrorCode SellHipMirrorDeviceWritten(SellHipMirror *mirror, SellHipStatus outcome)
 {
-  SellHipForecastForget();
+  changes++;
   if (outcome == SELLHIP_OK) {
     mirror->device_is_current = PETSC_TRUE;
     mirror->host_is_current   = PETSC_FALSE;
   } else if (mirror->host_is_current) mirror->device_is_current = PETSC_FALSE;
+  return mirror->open_for_reading ? UseHost(mirror, SELLHIP_READ) : PETSC_SUCCESS;
 }
 
-void SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value)
+PetscErrorCode SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value)
 {
-  SellHipForecastForget();
+  changes++;
   mirror->constant          = value;
   mirror->host_is_current   = PETSC_FALSE;
   mirror->device_is_current = PETSC_FALSE;
+  return mirror->open_for_reading ? UseHost(mirror, SELLHIP_READ) : PETSC_SUCCESS;
+}
+
+uint64_t SellHipMirrorChanges(void)
+{
+  return changes;
 }

@@ -2,47 +2,53 @@
    allocated on first use. On the cpu device a vector has no mirror. */
 #pragma once
 
-#include "vec/impls/sellhip/access.h"
+#include "device/buffer.h"
+#include "vec/impls/sellhip/hostcopy.h"
 #include "vec/kernels/kernels.h"
 
 #include <petsc/private/vecimpl.h>
 
 typedef struct SellHipMirror {
-  Vec          vector;
-  PetscScalar *device;
-  PetscBool    host_is_current, device_is_current;
-  PetscScalar  constant; /* the value of every entry, while neither copy is current */
+  Vec              vector;
+  SellHipBuffer    buffer;
+  PetscScalar     *device; /* where the buffer was at its latest use */
+  SellHipHostCopy *host;
+  PetscBool        host_is_current, device_is_current;
+  PetscScalar      constant; /* the value of every entry, while neither copy is current */
 
-  /* The program may use the host array at any moment while one of these holds, so the device keeps nothing. */
-  PetscInt  loans; /* writable arrays and subvectors that are out */
+  /* Others may write the host array at any moment while one of these holds, or it has an alias. */
+  PetscInt  open_for_writing; /* arrays that have not been restored */
   PetscBool placed, bound;
+  PetscInt  open_for_reading; /* while there are any, a write on the device is copied back at once */
 
-  struct SellHipMirror *whole;          /* the vector that this one stands for, after VecGetLocalVector() */
-  unsigned              measured_forms; /* see forecast.h; a bit for each SellHipForm */
+  struct SellHipMirror *whole;       /* the vector that this one stands for, after VecGetLocalVector() */
+  unsigned              fused_forms; /* see fusion.h; a bit for each SellHipForm */
   PetscInt              transfers;
   void                 *pinned; /* the host array, once it is page-locked */
 } SellHipMirror;
 
+/* Also installs VecGetArray() and its relatives, through which every method of the parent's reaches the entries. */
 PETSC_INTERN PetscErrorCode SellHipMirrorCreate(Vec vector);
 PETSC_INTERN PetscErrorCode SellHipMirrorDestroy(Vec vector);
-PETSC_INTERN PetscBool      VecHasMirror_SellHip(Vec v);
+PETSC_INTERN PetscBool      VecHasMirror_SellHip(Vec vector);
 /* NULL unless the vector is a sellhip vector with a mirror. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGet(Vec vector, SellHipMirror **mirror);
 /* The mirror in which kernels may leave the vector's entries, which for a local vector is the whole's; or NULL. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGetResident(Vec vector, SellHipMirror **mirror);
-/* The mirror of the vector that holds the entries. */
-PETSC_INTERN SellHipMirror *SellHipMirrorHolder(SellHipMirror *mirror);
+/* For a vector with a mirror: that of the vector which holds its entries. */
+PETSC_INTERN PetscErrorCode SellHipMirrorGetHolder(Vec vector, SellHipMirror **holder);
 
-/* Brings the host array up to date. After an access that writes, it is the only current copy. */
-PETSC_INTERN PetscErrorCode SellHipMirrorUseHost(SellHipMirror *mirror, SellHipAccess access, PetscScalar **array);
 /* The parent's replacearray. NULL makes the vector zero. */
 PETSC_INTERN PetscErrorCode SellHipMirrorReplaceHost(SellHipMirror *mirror, const PetscScalar array[]);
 /* Makes mirror->device ready for `access`. Writes count once SellHipMirrorDeviceWritten() is told of them. */
-PETSC_INTERN SellHipStatus SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access);
-PETSC_INTERN void          SellHipMirrorDeviceWritten(SellHipMirror *mirror, SellHipStatus outcome);
+PETSC_INTERN SellHipStatus  SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access);
+PETSC_INTERN PetscErrorCode SellHipMirrorDeviceWritten(SellHipMirror *mirror, SellHipStatus outcome);
 /* Sets every entry without touching either copy. */
-PETSC_INTERN void SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value);
+PETSC_INTERN PetscErrorCode SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value);
+/* Grows whenever the entries of any mirror change, or one is destroyed. */
+PETSC_INTERN uint64_t SellHipMirrorChanges(void);
 
+/* NULL on a device that leaves vectors to PETSc's host code. */
 static inline const SellHipVecKernels *SellHipGetVecKernels(void)
 {
   return SellHipDeviceCurrent()->backend->vec;

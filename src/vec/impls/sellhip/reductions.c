@@ -1,8 +1,12 @@
-/* The methods that give a scalar, each of which waits for one kernel. Dot products and norms also tell all ranks of a
-   shortage of device memory, in the same message, so every rank must come through here for those, wherever its entries
-   are. The others make the same MPI calls as the parent's, since another rank may be using those. */
+/* Each reduction waits for one kernel. Every rank joins the others here, wherever its entries are, since the parent's
+   MPI calls differ between PETSc's versions: from 3.19.0 to 3.23.0 its VecMaxPointwiseDivide() makes none. Dot products
+   and norms also tell all ranks of a shortage of device memory, in the same message. */
+#include "vec/impls/sellhip/reductions.h"
+
 #include "comm/shortage.h"
-#include "vec/impls/sellhip/vecsellhipimpl.h"
+#include "sys/log.h"
+#include "vec/impls/sellhip/fusion.h"
+#include "vec/impls/sellhip/parent.h"
 
 static PetscErrorCode JoinRanks(Vec x, void *values, PetscInt count, MPI_Datatype type, MPI_Op operation)
 {
@@ -48,7 +52,7 @@ static PetscErrorCode LocalSum(SellHipSummand summand, Vec x, Vec y, PetscScalar
   PetscBool       is_known   = PETSC_FALSE;
 
   PetscFunctionBegin;
-  if (multiplies) PetscCall(SellHipForecastGetDot(x, y ? y : x, sum, &is_known));
+  if (multiplies) PetscCall(SellHipGetFusedDot(x, y ? y : x, sum, &is_known));
   if (!is_known) {
     PetscCall(SellHipVecsOpen(2, views));
     PetscCall(SellHipVecsClose(2, views,
@@ -58,7 +62,37 @@ static PetscErrorCode LocalSum(SellHipSummand summand, Vec x, Vec y, PetscScalar
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode LocalLargest(SellHipKey key, Vec x, Vec y, SellHipLargest *largest)
+static PetscBool ReducesOnDevice(Vec x);
+
+static PetscReal KeyOf(SellHipKey key, PetscScalar x, PetscScalar y)
+{
+  if (key == SELLHIP_KEY_REAL_PART) return PetscRealPart(x);
+  if (key == SELLHIP_KEY_NEGATED_REAL_PART) return -PetscRealPart(x);
+  return PetscAbsScalar(y == 0 ? x : x / y);
+}
+
+/* The kernel find_largest, for a rank whose entries stay on the host. */
+static PetscErrorCode LargestOnHost(SellHipKey key, Vec x, Vec y, SellHipLargest *largest)
+{
+  const PetscBool    nan_wins = (PetscBool)(key == SELLHIP_KEY_MAGNITUDE || key == SELLHIP_KEY_QUOTIENT);
+  const PetscScalar *xs = NULL, *ys = NULL;
+  SellHipLargest     best = {.index = -1};
+
+  PetscFunctionBegin;
+  PetscCall(VecGetArrayRead(x, &xs));
+  if (y) PetscCall(VecGetArrayRead(y, &ys));
+  for (PetscInt i = 0; i < x->map->n; i++) {
+    const PetscReal value = KeyOf(key, xs[i], ys ? ys[i] : 0);
+
+    if (i == 0 || value > best.key || (nan_wins && PetscIsNanReal(value))) best = (SellHipLargest){value, i};
+  }
+  if (y) PetscCall(VecRestoreArrayRead(y, &ys));
+  PetscCall(VecRestoreArrayRead(x, &xs));
+  *largest = best;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode LargestOnDevice(SellHipKey key, Vec x, Vec y, SellHipLargest *largest)
 {
   SellHipVecView views[] = {{.vector = x, .access = SELLHIP_READ}, {.vector = y, .access = SELLHIP_READ}};
   SellHipStatus  status;
@@ -68,6 +102,11 @@ static PetscErrorCode LocalLargest(SellHipKey key, Vec x, Vec y, SellHipLargest 
   status = SellHipGetVecKernels()->find_largest(x->map->n, key, views[0].array, views[1].array, largest);
   PetscCall(SellHipVecsClose(2, views, status));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode LocalLargest(SellHipKey key, Vec x, Vec y, SellHipLargest *largest)
+{
+  return (ReducesOnDevice(x) ? LargestOnDevice : LargestOnHost)(key, x, y, largest);
 }
 
 static PetscErrorCode LocalDots(SellHipSummand summand, Vec x, PetscInt count, const Vec y[], PetscScalar dots[])
@@ -194,12 +233,17 @@ static PetscErrorCode VecNormLocal_SellHip(Vec x, NormType type, PetscReal norms
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscBool ReducesOnDevice(Vec x)
+{
+  return (PetscBool)(x->ops->norm_local == VecNormLocal_SellHip);
+}
+
 static PetscErrorCode VecNorm_SellHip(Vec x, NormType type, PetscReal norms[])
 {
   const int euclidean = PlaceOfEuclidean(type);
 
   PetscFunctionBegin;
-  if (x->ops->norm_local == VecNormLocal_SellHip) PetscCall(LocalNorms(x, type, norms));
+  if (ReducesOnDevice(x)) PetscCall(LocalNorms(x, type, norms));
   else {
     PetscUseTypeMethod(x, norm_local, type, norms);
     if (euclidean >= 0) norms[euclidean] *= norms[euclidean];
@@ -270,7 +314,7 @@ void VecInstallReductions_SellHip(Vec v, PetscBool on_device)
   VecChooseMethod(v, joins_ranks, norm, VecNorm_SellHip);
   VecChooseMethod(v, on_device, norm_local, VecNormLocal_SellHip);
   VecChooseMethod(v, on_device, sum, VecSum_SellHip);
-  VecChooseMethod(v, on_device, max, VecMax_SellHip);
-  VecChooseMethod(v, on_device, min, VecMin_SellHip);
-  VecChooseMethod(v, on_device, maxpointwisedivide, VecMaxPointwiseDivide_SellHip);
+  VecChooseMethod(v, joins_ranks, max, VecMax_SellHip);
+  VecChooseMethod(v, joins_ranks, min, VecMin_SellHip);
+  VecChooseMethod(v, joins_ranks, maxpointwisedivide, VecMaxPointwiseDivide_SellHip);
 }

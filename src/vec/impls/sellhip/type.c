@@ -1,17 +1,15 @@
 /* Creates, duplicates and destroys sellhip vectors. */
-#include "vec/impls/sellhip/vecsellhipimpl.h"
+#include "vec/impls/sellhip/type.h"
+
+#include "vec/impls/sellhip/arithmetic.h"
+#include "vec/impls/sellhip/arrays.h"
+#include "vec/impls/sellhip/mirror.h"
+#include "vec/impls/sellhip/parent.h"
+#include "vec/impls/sellhip/reductions.h"
 
 #include <petsc/private/matimpl.h>
 
 #include <string.h>
-
-typedef struct {
-  VecType        name, parent_name;
-  struct _VecOps parent_ops;
-} Flavor;
-
-static Flavor sequential = {.name = VECSEQSELLHIP, .parent_name = VECSEQ};
-static Flavor parallel   = {.name = VECMPISELLHIP, .parent_name = VECMPI};
 
 /* PETSc's GPU vectors take any other type for a host vector. */
 static PetscErrorCode WarnOfMixing(Vec v)
@@ -31,55 +29,9 @@ static PetscErrorCode WarnOfMixing(Vec v)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Create(Vec v, Flavor *flavor);
-static void           InstallOps(Vec v);
-
-static Flavor *FlavorOf(Vec v)
-{
-  return ((PetscObject)v)->type_name[0] == VECMPI[0] ? &parallel : &sequential;
-}
-
-const struct _VecOps *VecParentOps_SellHip(Vec v)
-{
-  return &FlavorOf(v)->parent_ops;
-}
-
-/* An old PETSc takes "sellhip" for another type than "seqsellhip", and makes the vector anew when VecSetFromOptions()
-   or VecSetType() asks for the type that it has. These two carry the entries across. */
-static const char kept_key[] = "SellHipEntriesBeforeSetType";
-
-static PetscErrorCode KeepEntries(Vec v)
-{
-  Vec kept;
-
-  PetscFunctionBegin;
-  PetscCall(VecCreateSeq(PETSC_COMM_SELF, v->map->n, &kept));
-  PetscCall(VecParentOps_SellHip(v)->copy(v, kept));
-  PetscCall(PetscObjectStateSet((PetscObject)kept, ((PetscObject)v)->state));
-  PetscCall(PetscObjectCompose((PetscObject)v, kept_key, (PetscObject)kept));
-  PetscCall(VecDestroy(&kept));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode RecoverEntries(Vec v)
-{
-  Vec kept = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)v, kept_key, (PetscObject *)&kept));
-  if (!kept) PetscFunctionReturn(PETSC_SUCCESS);
-  if (((PetscObject)kept)->state == ((PetscObject)v)->state) PetscUseTypeMethod(kept, copy, v);
-  PetscCall(PetscObjectCompose((PetscObject)v, kept_key, NULL));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode VecDestroy_SellHip(Vec v)
 {
-  const PetscBool lives_on = (PetscBool)(((PetscObject)v)->refct > 0);
-
   PetscFunctionBegin;
-  if (lives_on && PETSC_VERSION_LT(3, 23, 0)) PetscCall(KeepEntries(v));
-  if (lives_on) VecWatchForGhosts_SellHip(v);
   PetscCall(SellHipMirrorDestroy(v));
   PetscCall(VecParentOps_SellHip(v)->destroy(v));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -93,7 +45,8 @@ static PetscErrorCode VecDuplicate_SellHip(Vec v, Vec *twin)
   /* Before the twin gets a mirror of its own, which replaces the one in this list. */
   PetscCall(PetscObjectListDuplicate(((PetscObject)v)->olist, &((PetscObject)*twin)->olist));
   PetscCall(PetscFunctionListDuplicate(((PetscObject)v)->qlist, &((PetscObject)*twin)->qlist));
-  PetscCall(Create(*twin, FlavorOf(v)));
+  PetscCall(VecSetType(*twin, VecDerivesFromMPI(v) ? VECMPISELLHIP : VECSEQSELLHIP));
+  PetscCall(PetscObjectChangeTypeName((PetscObject)*twin, ((PetscObject)v)->type_name));
   (*twin)->ops->view          = v->ops->view;
   (*twin)->ops->viewnative    = v->ops->viewnative;
   (*twin)->ops->load          = v->ops->load;
@@ -107,21 +60,21 @@ static PetscErrorCode VecDuplicate_SellHip(Vec v, Vec *twin)
 /* The parent may lay its vectors side by side for a faster VecMDot(), but only those that it knows for its own. */
 static PetscErrorCode DuplicateAsParent(Vec v, PetscInt count, Vec *twins[])
 {
-  const Flavor        *flavor = FlavorOf(v);
-  const struct _VecOps ops    = *v->ops;
-  char *const          name   = ((PetscObject)v)->type_name;
-  PetscErrorCode       error;
+  const struct _VecOps *parent = VecParentOps_SellHip(v);
+  const struct _VecOps  ops    = *v->ops;
+  char *const           name   = ((PetscObject)v)->type_name;
+  PetscErrorCode        error;
 
   PetscFunctionBegin;
-  ((PetscObject)v)->type_name = (char *)flavor->parent_name;
-  v->ops->duplicate           = flavor->parent_ops.duplicate;
-  error                       = flavor->parent_ops.duplicatevecs(v, count, twins);
+  ((PetscObject)v)->type_name = (char *)(VecDerivesFromMPI(v) ? VECMPI : VECSEQ);
+  v->ops->duplicate           = parent->duplicate;
+  error                       = parent->duplicatevecs(v, count, twins);
   ((PetscObject)v)->type_name = name;
   *v->ops                     = ops;
   PetscCall(error);
   for (PetscInt i = 0; i < count; i++) {
-    PetscCall(PetscObjectChangeTypeName((PetscObject)(*twins)[i], flavor->name));
-    InstallOps((*twins)[i]);
+    PetscCall(PetscObjectChangeTypeName((PetscObject)(*twins)[i], name));
+    *(*twins)[i]->ops = ops;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -129,7 +82,8 @@ static PetscErrorCode DuplicateAsParent(Vec v, PetscInt count, Vec *twins[])
 static PetscErrorCode VecDuplicateVecs_SellHip(Vec v, PetscInt count, Vec *twins[])
 {
   PetscFunctionBegin;
-  if (SellHipDeviceIsHost() && v->ops->duplicate == VecDuplicate_SellHip) PetscCall(DuplicateAsParent(v, count, twins));
+  if (!VecHasMirror_SellHip(v) && v->ops->duplicate == VecDuplicate_SellHip)
+    PetscCall(DuplicateAsParent(v, count, twins));
   else {
     PetscCall(PetscMalloc1(count, twins));
     for (PetscInt i = 0; i < count; i++) PetscCall(VecDuplicate(v, &(*twins)[i]));
@@ -156,8 +110,8 @@ static void InstallOps(Vec v)
   v->ops->duplicate         = VecDuplicate_SellHip;
   v->ops->duplicatevecs     = VecDuplicateVecs_SellHip;
   v->ops->createlocalvector = VecCreateLocalVector_SellHip;
-  VecInstallReductions_SellHip(v, (PetscBool)!SellHipDeviceIsHost());
-  if (SellHipDeviceIsHost()) return;
+  VecInstallReductions_SellHip(v, VecHasMirror_SellHip(v));
+  if (!VecHasMirror_SellHip(v)) return;
   VecInstallArrayOps_SellHip(v);
   VecInstallArithmetic_SellHip(v, PETSC_TRUE);
 }
@@ -180,58 +134,44 @@ static PetscErrorCode CreateParentWithoutArray(Vec v, VecType parent_name)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Create(Vec v, Flavor *flavor)
+static PetscErrorCode Create(Vec v, VecType name, VecType parent_name)
 {
+  const SellHipVecKernels *kernels;
+
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
   PetscCall(WarnOfMixing(v));
+  kernels = SellHipGetVecKernels();
   /* It cannot spill, so it is taken before the program fills the device. */
-  if (!SellHipDeviceIsHost()) SellHipCall(SellHipGetVecKernels()->reserve_workspace());
+  if (kernels) SellHipCall(kernels->reserve_workspace());
   PetscCall(PetscLayoutSetUp(v->map));
   /* An old PETSc leaves the previous type's name here, and would take that type for set. */
   PetscCall(PetscFree(((PetscObject)v)->type_name));
-  if (SellHipDeviceIsHost()) PetscCall(VecSetType(v, flavor->parent_name));
-  else {
-    PetscCall(CreateParentWithoutArray(v, flavor->parent_name));
-    PetscCall(SellHipMirrorCreate(v));
-  }
-  flavor->parent_ops = *v->ops;
-  PetscCall(PetscObjectChangeTypeName((PetscObject)v, flavor->name));
+  PetscCall((kernels ? CreateParentWithoutArray : VecSetType)(v, parent_name));
+  VecLearnParentOps_SellHip(v);
+  if (kernels) PetscCall(SellHipMirrorCreate(v));
+  PetscCall(PetscObjectChangeTypeName((PetscObject)v, name));
   InstallOps(v);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateOrRecreate(Vec v, Flavor *flavor)
+PetscErrorCode VecCreate_SeqSellHip(Vec v)
 {
-  PetscBool is_ghosted = PETSC_FALSE;
-
-  PetscFunctionBegin;
-  /* A newer PETSc clears this with the old type, and VecSetRandom() needs it. */
-  if (!v->defaultrandtype) PetscCall(PetscStrallocpy(PETSCRANDER48, &v->defaultrandtype));
-  PetscCall(VecRecoverGhosted_SellHip(v, &is_ghosted));
-  if (is_ghosted) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Create(v, flavor));
-  PetscCall(RecoverEntries(v));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Create(v, VECSEQSELLHIP, VECSEQ);
 }
 
-static PetscErrorCode VecCreate_SeqSellHip(Vec v)
+PetscErrorCode VecCreate_MPISellHip(Vec v)
 {
-  return CreateOrRecreate(v, &sequential);
+  return Create(v, VECMPISELLHIP, VECMPI);
 }
 
-static PetscErrorCode VecCreate_MPISellHip(Vec v)
-{
-  return CreateOrRecreate(v, &parallel);
-}
-
-static PetscErrorCode VecCreate_SellHip(Vec v)
+PetscErrorCode VecCreate_SellHip(Vec v)
 {
   PetscMPIInt size;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)v), &size));
-  PetscCall(CreateOrRecreate(v, size == 1 ? &sequential : &parallel));
+  PetscCall((size == 1 ? VecCreate_SeqSellHip : VecCreate_MPISellHip)(v));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,5 +1,5 @@
 /* Keeps the host's and the device's copy of a dense matrix in step. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/access.h"
 
 /* Whose copies the matrix uses. */
 static Mat_DenseTiled *Storage(Mat A)
@@ -12,7 +12,8 @@ static Mat_DenseTiled *Storage(Mat A)
 
 static bool HostMayChangeUnseen(const Mat_DenseTiled *tiled)
 {
-  return tiled->user_array || tiled->placed_array || tiled->open_for_writing;
+  return tiled->user_array || tiled->placed_array || tiled->open_for_writing ||
+         SellHipHostCopyHasAliases(tiled->host_copy);
 }
 
 /* Columns start on cache lines, unless they are so short that this would waste much. */
@@ -48,20 +49,19 @@ static SellHipStatus RefreshHost(Mat_DenseTiled *t)
 
 static SellHipStatus RefreshDevice(Mat_DenseTiled *t, SellHipAccess access)
 {
-  if (!t->device) {
-    t->device_leading = DeviceLeading(t->rows);
-    SellHipTry(SellHipAllocateArray((size_t)t->device_leading * t->columns, &t->device));
-  }
-  SellHipTry(SellHipUnspill((void **)&t->device));
+  t->device_leading = DeviceLeading(t->rows);
+  if (t->buffer) SellHipTry(SellHipBufferUse(t->buffer, &t->device));
+  else SellHipTry(SellHipBufferCreateArray((size_t)t->device_leading * t->columns, &t->buffer, &t->device));
+  if (HostMayChangeUnseen(t) && !t->host_is_stale) t->device_is_current = PETSC_FALSE;
   if (t->device_is_current || access == SELLHIP_WRITE) return SELLHIP_OK;
   SellHipTry(Upload((SellHipBlockCopy){t->device, t->host, t->device_leading, t->host_leading, t->rows, t->columns}));
   t->device_is_current = (PetscBool)!HostMayChangeUnseen(t);
   return SELLHIP_OK;
 }
 
-PetscErrorCode MatTiledUseHost(Mat A, SellHipAccess access)
+static PetscErrorCode UseHost(void *context, SellHipAccess access)
 {
-  Mat_DenseTiled *storage = Storage(A);
+  Mat_DenseTiled *const storage = context;
 
   PetscFunctionBegin;
   SellHipCall(RefreshHost(storage));
@@ -69,9 +69,43 @@ PetscErrorCode MatTiledUseHost(Mat A, SellHipAccess access)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatTiledUseHost(Mat A, SellHipAccess access)
+{
+  return UseHost(Storage(A), access);
+}
+
+static SellHipDenseRoute RouteOf(Mat local)
+{
+  if (SellHipDeviceIsHost()) return SELLHIP_DENSE_HOST;
+  return MatIsDenseTiled(local) ? SELLHIP_DENSE_MIRROR : SELLHIP_DENSE_STAGED;
+}
+
+PetscErrorCode MatTiledListHostArray(Mat A)
+{
+  Mat_DenseTiled *const tiled = MatTiled(A);
+
+  PetscFunctionBegin;
+  if (tiled->host_copy || tiled->user_array || tiled->placed_array || !A->preallocated)
+    PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(tiled->class->find_host(A));
+  if (tiled->host)
+    PetscCall(SellHipHostCopyCreate((SellHipHostCopy){.begin = tiled->host,
+                                                      .end = tiled->host + (size_t)tiled->host_leading * tiled->columns,
+                                                      .data  = A->data,
+                                                      .owner = tiled,
+                                                      .use   = UseHost},
+                                    &tiled->host_copy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void MatTiledHideHostArray(Mat A, PetscBool hide)
+{
+  if (Storage(A)->host_copy) Storage(A)->host_copy->is_hidden = hide;
+}
+
 PetscBool MatTiledSharesHostArray(Mat A)
 {
-  return (PetscBool)HostMayChangeUnseen(Storage(A));
+  return (PetscBool)(RouteOf(A) == SELLHIP_DENSE_MIRROR && HostMayChangeUnseen(Storage(A)));
 }
 
 PetscBool MatTiledIsOnDevice(Mat A)
@@ -95,9 +129,32 @@ PetscErrorCode SellHipDenseRestoreHost(Mat A, SellHipAccess access, PetscScalar 
                                 : MatDenseRestoreArray(A, array);
 }
 
-static bool UsesMirror(Mat local)
+PetscErrorCode MatTiledGetAlias(Mat A, SellHipAccess access, Mat *alias)
 {
-  return !SellHipDeviceIsHost() && MatIsDenseTiled(local);
+  PetscScalar *array   = NULL;
+  PetscInt     leading = 0;
+
+  PetscFunctionBegin;
+  PetscCall(MatDenseGetLDA(A, &leading));
+  PetscCall(SellHipDenseGetHost(A, access, &array));
+  PetscCall(MatCreate(PetscObjectComm((PetscObject)A), alias));
+  PetscCall(PetscLayoutReference(A->rmap, &(*alias)->rmap));
+  PetscCall(PetscLayoutReference(A->cmap, &(*alias)->cmap));
+  PetscCall(MatSetType(*alias, MatTiled(A)->class->parent_name));
+  PetscCall(MatDenseSetLDA(*alias, leading));
+  PetscCall(MatSeqDenseSetPreallocation(*alias, array));
+  PetscCall(MatMPIDenseSetPreallocation(*alias, array));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatTiledRestoreAlias(Mat A, SellHipAccess access, Mat *alias)
+{
+  PetscScalar *array = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(MatDestroy(alias));
+  PetscCall(SellHipDenseRestoreHost(A, access, &array));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static SellHipStatus OpenMirror(Mat local, SellHipDenseView *view)
@@ -141,13 +198,14 @@ static PetscErrorCode OpenView(SellHipDenseView *view, SellHipStatus *status)
   view->array   = NULL;
   view->rows    = local->rmap->n;
   view->columns = local->cmap->n;
-  if (UsesMirror(local)) {
+  view->route   = RouteOf(local);
+  if (view->route == SELLHIP_DENSE_MIRROR) {
     *status = OpenMirror(local, view);
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(MatDenseGetLDA(local, &view->host_leading));
   PetscCall(SellHipDenseGetHost(local, view->access, &view->host_array));
-  if (SellHipDeviceIsHost()) {
+  if (view->route == SELLHIP_DENSE_HOST) {
     view->array   = view->host_array;
     view->leading = PetscMax(view->host_leading, 1);
   } else *status = OpenCopy(view);
@@ -161,12 +219,12 @@ static PetscErrorCode CloseView(SellHipDenseView *v, SellHipStatus *status)
 
   PetscFunctionBegin;
   PetscCall(MatDenseGetLocalMatrix(v->matrix, &local));
-  if (UsesMirror(local)) {
+  if (v->route == SELLHIP_DENSE_MIRROR) {
     if (written) *status = MarkMirrorWritten(local);
   } else {
-    if (written && !SellHipDeviceIsHost())
+    if (written && v->route == SELLHIP_DENSE_STAGED)
       *status = Download((SellHipBlockCopy){v->host_array, v->array, v->host_leading, v->leading, v->rows, v->columns});
-    if (!SellHipDeviceIsHost()) SellHipRelease(v->array);
+    if (v->route == SELLHIP_DENSE_STAGED) SellHipRelease(v->array);
     PetscCall(SellHipDenseRestoreHost(local, v->access, &v->host_array));
   }
   if (written) {
@@ -183,13 +241,14 @@ PetscErrorCode SellHipDenseOpen(PetscInt count, SellHipDenseView views[])
 
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
+  PetscCall(SellHipFindAliases());
   for (PetscInt i = 0; i < count; i++) {
     Mat local = NULL;
 
     PetscCheck(views[i].matrix->preallocated, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
                "A dense matrix has no storage yet: call MatSetUp() first");
     PetscCall(MatDenseGetLocalMatrix(views[i].matrix, &local));
-    if (MatIsDenseTiled(local)) PetscCall(MatTiledFindHost(local));
+    if (MatIsDenseTiled(local)) PetscCall(MatTiled(local)->class->find_host(local));
   }
   while (opened < count && !status) PetscCall(OpenView(&views[opened++], &status));
   if (status) PetscCall(SellHipDenseClose(opened, views, status));

@@ -2,15 +2,25 @@
    like vec/impls/sellhip/access.h. */
 #pragma once
 
+#include "mat/impls/dense/tiled/result.h"
+#include "mat/impls/dense/tiled/subclass.h"
+#include "mat/impls/dense/tiled/triple.h"
 #include "vec/impls/sellhip/access.h"
 
+typedef enum {
+  SELLHIP_DENSE_HOST,   /* the cpu device uses the host's array */
+  SELLHIP_DENSE_MIRROR, /* a densetiled matrix keeps its entries on the device */
+  SELLHIP_DENSE_STAGED  /* a host array is copied to the device and back */
+} SellHipDenseRoute;
+
 typedef struct {
-  Mat           matrix;
-  SellHipAccess access;
-  PetscScalar  *array; /* on the device */
-  PetscInt      rows, columns, leading;
-  PetscScalar  *host_array;
-  PetscInt      host_leading;
+  Mat               matrix;
+  SellHipAccess     access;
+  PetscScalar      *array; /* on the device */
+  PetscInt          rows, columns, leading;
+  SellHipDenseRoute route;
+  PetscScalar      *host_array;
+  PetscInt          host_leading;
 } SellHipDenseView;
 
 /* Opens the device and all of the views, or else none of them. */
@@ -22,10 +32,19 @@ PETSC_INTERN PetscErrorCode SellHipDenseClose(PetscInt count, SellHipDenseView v
 PETSC_INTERN PetscErrorCode SellHipDenseGetHost(Mat A, SellHipAccess access, PetscScalar **array);
 PETSC_INTERN PetscErrorCode SellHipDenseRestoreHost(Mat A, SellHipAccess access, PetscScalar **array);
 
-PETSC_INTERN PetscBool      MatIsDenseTiled(Mat A);
-PETSC_INTERN PetscErrorCode MatRegister_DenseTiled(void);
-/* Gives the dense result of a product its sizes and storage, and `type` unless it is dense already. */
-PETSC_INTERN PetscErrorCode MatProductSetUpDense(Mat C, MatType type);
-PETSC_INTERN PetscErrorCode MatProductShapeDense(Mat C, PetscLayout rows, PetscLayout columns, MatType type);
-/* Takes a product of three matrices, if one is dense and one is ours. */
-PETSC_INTERN PetscErrorCode MatProductSetFromOptions_TripleWithDense(Mat C);
+/* A matrix of the parent type in the host array of a densetiled one, which is held open until it is given back. */
+PETSC_INTERN PetscErrorCode MatTiledGetAlias(Mat A, SellHipAccess access, Mat *alias);
+PETSC_INTERN PetscErrorCode MatTiledRestoreAlias(Mat A, SellHipAccess access, Mat *alias);
+
+/* The rest is for sequential matrices. */
+
+/* Brings the host array up to date. After an access that writes, it is the only current copy. */
+PETSC_INTERN PetscErrorCode MatTiledUseHost(Mat A, SellHipAccess access);
+/* For an array that is about to be handed out, so that aliases of it are found. */
+PETSC_INTERN PetscErrorCode MatTiledListHostArray(Mat A);
+/* What is put in the array meanwhile is no alias: the matrix keeps its columns and windows in step itself. */
+PETSC_INTERN void MatTiledHideHostArray(Mat A, PetscBool hide);
+/* Whether it is copied to the device at each use. */
+PETSC_INTERN PetscBool MatTiledSharesHostArray(Mat A);
+PETSC_INTERN PetscBool MatTiledIsOnDevice(Mat A);
+PETSC_INTERN PetscBool MatTiledIsOnlyOnDevice(Mat A);

@@ -1,9 +1,14 @@
-/* What a sequential matrix does on the device. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/arithmetic.h"
 
+#include "mat/impls/dense/tiled/access.h"
+#include "mat/impls/dense/tiled/blas.h"
+#include "mat/impls/dense/tiled/options.h"
 #include "sys/log.h"
 
-#define parent (MatTiledSeq.parent_ops)
+static const struct _MatOps *Parent(Mat A)
+{
+  return &MatTiled(A)->class->parent_ops;
+}
 
 static PetscErrorCode Account(Mat A, const SellHipGemm *gemm, SellHipDensePlan plan)
 {
@@ -41,22 +46,9 @@ PetscErrorCode MatTiledGemm(SellHipOperation of_a, SellHipOperation of_b, PetscS
   gemm.input[SELLHIP_B] = views[SELLHIP_B].array;
   gemm.output           = views[SELLHIP_C].array;
   for (int i = 0; i < SELLHIP_TENSORS; i++) gemm.leading[i] = (int)views[i].leading;
-  PetscCall(SellHipDenseClose(3, views, SellHipRunGemm(&gemm, options, plan)));
+  PetscCall(SellHipDenseClose(3, views, MatTiledRunGemm(&gemm, options, plan)));
   PetscCall(Account(C, &gemm, *plan));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-SellHipDenseOptions MatTiledProductOptions(Mat A, Mat B, Mat C)
-{
-  const Mat           matrices[] = {C, A, B};
-  SellHipDenseOptions options    = {SELLHIP_PROFILE_AUTO, SELLHIP_VENDOR_AUTO};
-
-  for (int i = 0; i < 3; i++) {
-    if (!MatIsDenseTiled(matrices[i])) continue;
-    if (options.profile == SELLHIP_PROFILE_AUTO) options.profile = MatTiled(matrices[i])->options.profile;
-    if (options.vendor == SELLHIP_VENDOR_AUTO) options.vendor = MatTiled(matrices[i])->options.vendor;
-  }
-  return options;
 }
 
 static PetscErrorCode ReadTransposition(char letter, SellHipOperation *transposition)
@@ -138,7 +130,7 @@ static PetscErrorCode MultiplyVector(SellHipOperation of_a, Mat A, Vec x, Vec ad
                        .leading       = {(int)matrix.leading, PetscMax(k, 1), PetscMax(m, 1)},
                        .alpha         = 1,
                        .beta          = addend ? 1 : 0};
-  PetscCall(SellHipVecsClose(2, vectors, SellHipRunGemm(&gemm, MatTiled(A)->options, &MatTiled(A)->last_product)));
+  PetscCall(SellHipVecsClose(2, vectors, MatTiledRunGemm(&gemm, MatTiled(A)->options, &MatTiled(A)->last_product)));
   PetscCall(SellHipDenseClose(1, &matrix, SELLHIP_OK));
   PetscCall(Account(A, &gemm, MatTiled(A)->last_product));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -197,18 +189,18 @@ static PetscErrorCode Assign(Mat Y, PetscScalar alpha, Mat X, bool add)
 
 static PetscErrorCode MatZeroEntries_SeqDenseTiled(Mat A)
 {
-  return MatTiledIsOnDevice(A) ? Assign(A, 1, NULL, false) : parent.zeroentries(A);
+  return MatTiledIsOnDevice(A) ? Assign(A, 1, NULL, false) : Parent(A)->zeroentries(A);
 }
 
 static PetscErrorCode MatScale_SeqDenseTiled(Mat A, PetscScalar alpha)
 {
-  return MatTiledIsOnDevice(A) ? Assign(A, alpha, A, false) : parent.scale(A, alpha);
+  return MatTiledIsOnDevice(A) ? Assign(A, alpha, A, false) : Parent(A)->scale(A, alpha);
 }
 
 static PetscErrorCode MatAXPY_SeqDenseTiled(Mat Y, PetscScalar alpha, Mat X, MatStructure structure)
 {
   if (MatTiledIsOnlyOnDevice(X) || MatTiledIsOnDevice(Y)) return Assign(Y, alpha, X, true);
-  return parent.axpy(Y, alpha, X, structure);
+  return Parent(Y)->axpy(Y, alpha, X, structure);
 }
 
 static PetscErrorCode MatCopy_SeqDenseTiled(Mat X, Mat Y, MatStructure structure)
@@ -220,7 +212,7 @@ static PetscErrorCode MatCopy_SeqDenseTiled(Mat X, Mat Y, MatStructure structure
   PetscCall(PetscObjectTypeCompare((PetscObject)Y, MATSEQDENSE, &is_dense));
   if (is_dense) { /* the parent would copy between the two types row by row */
     PetscCall(MatTiledGetAlias(X, SELLHIP_READ, &from));
-    PetscCall(parent.copy(from, Y, structure));
+    PetscCall(Parent(X)->copy(from, Y, structure));
     PetscCall(MatTiledRestoreAlias(X, SELLHIP_READ, &from));
   } else if (MatTiledIsOnDevice(X) && MatIsDenseTiled(Y) && Y->ops->copy == X->ops->copy) {
     PetscCheck(X->rmap->n == Y->rmap->n && X->cmap->n == Y->cmap->n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
@@ -228,7 +220,7 @@ static PetscErrorCode MatCopy_SeqDenseTiled(Mat X, Mat Y, MatStructure structure
     PetscCall(Assign(Y, 1, X, false));
     PetscCall(MatAssemblyBegin(Y, MAT_FINAL_ASSEMBLY));
     PetscCall(MatAssemblyEnd(Y, MAT_FINAL_ASSEMBLY));
-  } else PetscCall(parent.copy(X, Y, structure));
+  } else PetscCall(Parent(X)->copy(X, Y, structure));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

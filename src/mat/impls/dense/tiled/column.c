@@ -1,14 +1,8 @@
 /* A column as a Vec of the matrix's vector type. While the entries are on the device, the vector is a copy made there,
    so that they need not travel; otherwise it lies in the host's array, as the parent's does. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/column.h"
 
-PetscErrorCode MatTiledCheckNoColumn(Mat A)
-{
-  PetscFunctionBegin;
-  PetscCheck(MatTiled(A)->column.number < 0, PETSC_COMM_SELF, PETSC_ERR_ORDER,
-             "Need to call MatDenseRestoreColumnVec() first");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+#include "mat/impls/dense/tiled/access.h"
 
 /* A transposition in place or MatSetVecType() outdates the vector. */
 static PetscErrorCode PrepareVector(Mat A)
@@ -51,6 +45,7 @@ static PetscErrorCode GetColumn(Mat A, PetscInt number, SellHipAccess access, Ve
   Mat_DenseTiled *tiled   = MatTiled(A);
   Mat             local   = NULL;
   PetscInt        leading = 0;
+  PetscErrorCode  error;
 
   PetscFunctionBegin;
   PetscCall(MatTiledCheckNoColumn(A));
@@ -61,8 +56,11 @@ static PetscErrorCode GetColumn(Mat A, PetscInt number, SellHipAccess access, Ve
   else {
     PetscCall(MatDenseGetLDA(local, &leading));
     PetscCall(SellHipDenseGetHost(local, access, &tiled->column.host_array));
-    PetscCall(VecPlaceArray(tiled->column.vector,
-                            tiled->column.host_array ? tiled->column.host_array + (size_t)number * leading : NULL));
+    MatTiledHideHostArray(local, PETSC_TRUE);
+    error = VecPlaceArray(tiled->column.vector,
+                          tiled->column.host_array ? tiled->column.host_array + (size_t)number * leading : NULL);
+    MatTiledHideHostArray(local, PETSC_FALSE);
+    PetscCall(error);
   }
   if (access == SELLHIP_READ) PetscCall(VecLockReadPush(tiled->column.vector));
   tiled->column.number = number;

@@ -1,5 +1,7 @@
 /* An MPI matrix is PETSc's own, around a local matrix of our sequential type. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/mpi.h"
+
+#include "mat/impls/dense/tiled/access.h"
 
 enum { PREALLOCATE, METHODS };
 
@@ -15,10 +17,13 @@ static PetscErrorCode MatMPIDenseSetPreallocation_MPIDenseTiled(Mat A, PetscScal
   PetscFunctionBegin;
   PetscCall(MatTiledCheckNoColumn(A));
   PetscCall(MatDenseGetLocalMatrix(A, &local));
-  if (local && MatIsDenseTiled(local)) PetscCall(MatTiledDisown(local));
+  if (local && MatIsDenseTiled(local)) {
+    PetscCall(MatTiledUseHost(local, SELLHIP_READ_WRITE));
+    PetscCall(MatTiledBecomeParent(local));
+  }
   MatTiledCallParent(methods[PREALLOCATE], (Mat, PetscScalar *), (A, array));
   PetscCall(MatDenseGetLocalMatrix(A, &local));
-  PetscCall(MatTiledAdopt(local, (PetscBool)(array != NULL)));
+  PetscCall(MatTiledMPI.adopt(local, (PetscBool)(array != NULL)));
   MatTiled(local)->options = MatTiled(A)->options;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

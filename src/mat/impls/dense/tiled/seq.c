@@ -1,5 +1,8 @@
 /* The ways into a sequential matrix's host array, each of which must first bring it up to date. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/seq.h"
+
+#include "mat/impls/dense/tiled/access.h"
+#include "mat/impls/dense/tiled/arithmetic.h"
 
 enum {
   GET_ARRAY,
@@ -8,6 +11,8 @@ enum {
   RESTORE_ARRAY,
   RESTORE_READ,
   RESTORE_WRITE,
+  GET_COLUMN,
+  RESTORE_COLUMN,
   PLACE,
   RESET,
   REPLACE,
@@ -27,7 +32,7 @@ static MatTiledMethod methods[METHODS + 1];
 
 #define parent (MatTiledSeq.parent_ops)
 
-PetscErrorCode MatTiledFindHost(Mat A)
+static PetscErrorCode FindHost(Mat A)
 {
   Mat_DenseTiled *tiled = MatTiled(A);
 
@@ -35,8 +40,7 @@ PetscErrorCode MatTiledFindHost(Mat A)
   MatTiledCallParent(methods[GET_READ], (Mat, PetscScalar **), (A, &tiled->host));
   PetscCall(MatDenseGetLDA(A, &tiled->host_leading));
   if (tiled->rows != A->rmap->n || tiled->columns != A->cmap->n) {
-    SellHipRelease(tiled->device);
-    tiled->device  = NULL;
+    SellHipBufferRelease(&tiled->buffer);
     tiled->rows    = A->rmap->n;
     tiled->columns = A->cmap->n;
   }
@@ -48,6 +52,7 @@ static PetscErrorCode OpenArray(Mat A, SellHipAccess access, PetscScalar **array
   PetscFunctionBegin;
   MatTiledCallParent(methods[GET_READ], (Mat, PetscScalar **), (A, array));
   PetscCall(MatTiledUseHost(A, access));
+  PetscCall(MatTiledListHostArray(A));
   for (Mat_DenseTiled *tiled = MatTiled(A); tiled; tiled = tiled->owner) {
     tiled->open_arrays++;
     if (access & SELLHIP_WRITE) tiled->open_for_writing = PETSC_TRUE;
@@ -72,6 +77,25 @@ static PetscErrorCode MatDenseRestoreArray_SeqDenseTiled(Mat A, PetscScalar **ar
   MatTiledCallParent(methods[RESTORE_ARRAY], (Mat, PetscScalar **), (A, array));
   for (Mat_DenseTiled *tiled = MatTiled(A); tiled; tiled = tiled->owner)
     if (tiled->open_arrays && --tiled->open_arrays == 0) tiled->open_for_writing = PETSC_FALSE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The parent's restores the array before it returns the column. */
+static PetscErrorCode MatDenseGetColumn_SeqDenseTiled(Mat A, PetscInt column, PetscScalar **entries)
+{
+  PetscScalar *array = NULL;
+
+  PetscFunctionBegin;
+  MatTiledCallParent(methods[GET_COLUMN], (Mat, PetscInt, PetscScalar **), (A, column, entries));
+  PetscCall(OpenArray(A, SELLHIP_READ_WRITE, &array));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatDenseRestoreColumn_SeqDenseTiled(Mat A, PetscScalar **entries)
+{
+  PetscFunctionBegin;
+  PetscCall(MatDenseRestoreArray_SeqDenseTiled(A, entries));
+  MatTiledCallParent(methods[RESTORE_COLUMN], (Mat, PetscScalar **), (A, entries));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -109,6 +133,7 @@ static PetscErrorCode MatDenseReplaceArray_SeqDenseTiled(Mat A, const PetscScala
   PetscFunctionBegin;
   PetscCall(LeaveArray(A));
   MatTiledCallParent(methods[REPLACE], (Mat, const PetscScalar *), (A, array));
+  PetscCall(SellHipHostCopyDestroy(&MatTiled(A)->host_copy));
   MatTiled(A)->user_array = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -117,6 +142,7 @@ static PetscErrorCode MatSeqDenseSetPreallocation_SeqDenseTiled(Mat A, PetscScal
 {
   PetscFunctionBegin;
   PetscCall(LeaveArray(A));
+  PetscCall(SellHipHostCopyDestroy(&MatTiled(A)->host_copy));
   MatTiledCallParent(methods[PREALLOCATE], (Mat, PetscScalar *), (A, array));
   MatTiled(A)->user_array = (PetscBool)(array != NULL);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -136,12 +162,18 @@ static PetscErrorCode MatDenseSetLDA_SeqDenseTiled(Mat A, PetscInt leading)
 static PetscErrorCode MatDenseGetSubMatrix_SeqDenseTiled(Mat A, PetscInt first_row, PetscInt end_row,
                                                          PetscInt first_column, PetscInt end_column, Mat *window)
 {
+  PetscErrorCode error;
+
   PetscFunctionBegin;
   PetscCall(MatTiledCheckNoColumn(A));
-  PetscCall(MatTiledFindHost(A));
-  MatTiledCallParent(methods[GET_WINDOW], (Mat, PetscInt, PetscInt, PetscInt, PetscInt, Mat *),
-                     (A, first_row, end_row, first_column, end_column, window));
-  if (!MatIsDenseTiled(*window)) PetscCall(MatTiledAdopt(*window, PETSC_TRUE));
+  PetscCall(FindHost(A));
+  PetscCall(MatTiledListHostArray(A));
+  MatTiledHideHostArray(A, PETSC_TRUE);
+  error = MatTiledParent(methods[GET_WINDOW], (Mat, PetscInt, PetscInt, PetscInt, PetscInt, Mat *))(
+      A, first_row, end_row, first_column, end_column, window);
+  MatTiledHideHostArray(A, PETSC_FALSE);
+  PetscCall(error);
+  if (!MatIsDenseTiled(*window)) PetscCall(MatTiledSeq.adopt(*window, PETSC_TRUE));
   MatTiled(*window)->options      = MatTiled(A)->options;
   MatTiled(*window)->owner        = MatTiled(A);
   MatTiled(*window)->first_row    = first_row;
@@ -151,9 +183,14 @@ static PetscErrorCode MatDenseGetSubMatrix_SeqDenseTiled(Mat A, PetscInt first_r
 
 static PetscErrorCode MatDenseRestoreSubMatrix_SeqDenseTiled(Mat A, Mat *window)
 {
+  PetscErrorCode error;
+
   PetscFunctionBegin;
   if (*window && MatIsDenseTiled(*window) && MatTiled(*window)->owner == MatTiled(A)) MatTiled(*window)->owner = NULL;
-  MatTiledCallParent(methods[RESTORE_WINDOW], (Mat, Mat *), (A, window));
+  MatTiledHideHostArray(A, PETSC_TRUE);
+  error = MatTiledParent(methods[RESTORE_WINDOW], (Mat, Mat *))(A, window);
+  MatTiledHideHostArray(A, PETSC_FALSE);
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -275,6 +312,8 @@ static MatTiledMethod methods[METHODS + 1] = {
     [RESTORE_ARRAY]     = MatTiledOverride("MatDenseRestoreArray_C", MatDenseRestoreArray_SeqDenseTiled),
     [RESTORE_READ]      = MatTiledOverride("MatDenseRestoreArrayRead_C", MatDenseRestoreArray_SeqDenseTiled),
     [RESTORE_WRITE]     = MatTiledOverride("MatDenseRestoreArrayWrite_C", MatDenseRestoreArray_SeqDenseTiled),
+    [GET_COLUMN]        = MatTiledOverride("MatDenseGetColumn_C", MatDenseGetColumn_SeqDenseTiled),
+    [RESTORE_COLUMN]    = MatTiledOverride("MatDenseRestoreColumn_C", MatDenseRestoreColumn_SeqDenseTiled),
     [PLACE]             = MatTiledOverride("MatDensePlaceArray_C", MatDensePlaceArray_SeqDenseTiled),
     [RESET]             = MatTiledOverride("MatDenseResetArray_C", MatDenseResetArray_SeqDenseTiled),
     [REPLACE]           = MatTiledOverride("MatDenseReplaceArray_C", MatDenseReplaceArray_SeqDenseTiled),
@@ -289,5 +328,8 @@ static MatTiledMethod methods[METHODS + 1] = {
     [ADJOINT_RANGE_ADD] = MatTiledOverride("MatMultHermitianTransposeAddColumnRange_C", AdjointAddRange),
 };
 
-MatTiledClass MatTiledSeq = {
-    .name = MATSEQDENSETILED, .parent_name = MATSEQDENSE, .methods = methods, .install_ops = InstallOps};
+MatTiledClass MatTiledSeq = {.name        = MATSEQDENSETILED,
+                             .parent_name = MATSEQDENSE,
+                             .methods     = methods,
+                             .install_ops = InstallOps,
+                             .find_host   = FindHost};

@@ -1,7 +1,9 @@
 /* PtAP, RARt and ABC with a dense operand, as two products. PETSc would chain them too, but it runs the second through
    the result's own host method, whatever the operands are. */
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/triple.h"
 
+#include "mat/impls/dense/tiled/result.h"
+#include "mat/impls/dense/tiled/subclass.h"
 #include "mat/impls/sell/parent.h"
 
 static PetscErrorCode Multiply(MatProductType type, Mat A, Mat B, Mat *C)

@@ -1,23 +1,19 @@
-#include "vec/impls/sellhip/forecast.h"
+#include "vec/impls/sellhip/fusion.h"
 
-/* The latest write to any mirror, if a formula made it. */
+/* The latest write that a formula made. Any later change of a mirror makes it void. */
 static struct {
   SellHipMirror *target, *operand;
   unsigned       form_bit;
   PetscBool      has_sums;
+  uint64_t       changes;
 } latest;
-
-void SellHipForecastForget(void)
-{
-  latest.target = NULL;
-}
 
 static SellHipMirror *MirrorOf(const SellHipVecView *view)
 {
   return view->vector && view->route == SELLHIP_VEC_MIRROR ? view->mirror : NULL;
 }
 
-PetscErrorCode SellHipForecastEvaluate(Vec w, const SellHipFormula *formula, Vec x, Vec y, Vec z)
+PetscErrorCode SellHipEvaluateFormula(Vec w, const SellHipFormula *formula, Vec x, Vec y, Vec z)
 {
   SellHipVecView views[]  = {{.vector = x, .access = SELLHIP_READ},
                              {.vector = y, .access = SELLHIP_READ},
@@ -31,31 +27,32 @@ PetscErrorCode SellHipForecastEvaluate(Vec w, const SellHipFormula *formula, Vec
   PetscFunctionBegin;
   PetscCall(SellHipVecsOpen(4, views));
   target = PetscDefined(USE_COMPLEX) || w->map->n == 0 ? NULL : MirrorOf(&views[3]);
-  sums   = (PetscBool)(target && target->measured_forms & form_bit);
+  sums   = (PetscBool)(target && target->fused_forms & form_bit);
   status = (sums ? SellHipGetVecKernels()->evaluate_and_sum : SellHipGetVecKernels()->evaluate)(
       w->map->n, formula, views[0].array, views[1].array, views[2].array, views[3].array);
   PetscCall(SellHipVecsClose(4, views, status));
-  if (target) target->measured_forms &= ~form_bit;
+  if (target) target->fused_forms &= ~form_bit;
   latest.target   = target;
   latest.operand  = MirrorOf(&views[0]);
   latest.form_bit = form_bit;
   latest.has_sums = sums;
+  latest.changes  = SellHipMirrorChanges();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipForecastGetDot(Vec x, Vec y, PetscScalar *dot, PetscBool *found)
+PetscErrorCode SellHipGetFusedDot(Vec x, Vec y, PetscScalar *dot, PetscBool *found)
 {
   SellHipMirror *left = NULL, *right = NULL, *other;
   PetscScalar    sums[2];
 
   PetscFunctionBegin;
   *found = PETSC_FALSE;
-  if (!latest.target) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!latest.target || latest.changes != SellHipMirrorChanges()) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipMirrorGetResident(x, &left));
   PetscCall(SellHipMirrorGetResident(y, &right));
   other = left == latest.target ? right : right == latest.target ? left : NULL;
   if (!other || (other != latest.target && other != latest.operand)) PetscFunctionReturn(PETSC_SUCCESS);
-  latest.target->measured_forms |= latest.form_bit;
+  latest.target->fused_forms |= latest.form_bit;
   if (!latest.has_sums) PetscFunctionReturn(PETSC_SUCCESS);
   SellHipCall(SellHipGetVecKernels()->collect_sums(sums));
   *dot   = sums[other == latest.target ? 0 : 1];

@@ -1,7 +1,8 @@
 /* Turns an index string into the groups of one product. */
-#include "mat/impls/dense/tensor/contract.h"
+#include "mat/impls/dense/tiled/contract.h"
 
 #include "mat/impls/dense/plan.h"
+#include "mat/impls/dense/tiled/profile.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 

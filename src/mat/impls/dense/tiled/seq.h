@@ -1,0 +1,6 @@
+/* What seqdensetiled adds to seqdense. */
+#pragma once
+
+#include "mat/impls/dense/tiled/subclass.h"
+
+PETSC_INTERN MatTiledClass MatTiledSeq;
