@@ -25,6 +25,9 @@ class Sellhip(MakefilePackage, CudaPackage, ROCmPackage):
     depends_on("cuda@12.4:", when="+cuda")
     depends_on("hipsparse", when="+rocm")
     depends_on("rocprim", when="+rocm")
+    for target in ROCmPackage.amdgpu_targets:
+        depends_on(f"hipsparse amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
+        depends_on(f"rocprim amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
 
     conflicts("cuda_arch=none", when="+cuda", msg="name the GPUs with cuda_arch")
 
