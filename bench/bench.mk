@@ -21,7 +21,7 @@ $(BENCH): $(bench_objects) | $(LIBRARY) $(bench_modules)
 	  -lz -ldl -o $@
 
 $(BUILD)/lib/libsellhip-bench-hip.so: $(call objects,hip,$(bench_gpu_sources))
-	$(call step,link) $(HIPCC) -shared $(hip_target_flags) -Wl,-z,defs $^ $(link_hipsparse) -o $@
+	$(call step,link) $(link_hip) $^ $(link_hipsparse) -o $@
 
 $(BUILD)/lib/libsellhip-bench-cuda.so: $(call objects,cuda,$(bench_gpu_sources))
 	$(call step,link) $(NVCC) -shared $(cuda_target_flags) -Xlinker=-z,defs $(cuda_libraries:%=-Xlinker=-rpath,%) $^ \

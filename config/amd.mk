@@ -18,7 +18,7 @@ own_kernel_sources := $(filter $(emulator_sources),$(kernel_sources))
 
 # $(call amd_clang,ISA,WAVE64). Without the device library threadIdx is a call, round which registers spill. ISA is the
 # nearest that Debian's library knows.
-amd_clang = $(AMD_CLANG) -x hip --rocm-path=/usr --hip-device-lib-path=$(AMD_BITCODE) \
+amd_clang = $(AMD_CLANG) --rocm-path=/usr --hip-device-lib-path=$(AMD_BITCODE) \
   $(patsubst %,--hip-device-lib=%.bc,hip ocml ockl $(addprefix oclc_,isa_version_$1 wavefrontsize64_$2 abi_version_500 \
   daz_opt_off finite_only_off unsafe_math_off correctly_rounded_sqrt_on))
 compiler_for_gfx942 := $(call amd_clang,940,on)
@@ -26,7 +26,7 @@ compiler_for_gfx1100 := $(call amd_clang,1030,off)
 
 # The objects hold assembly.
 define amd_rules
-compile_$1 := $(or $(compiler_for_$1),$(HIPCC)) -std=c++17 --offload-arch=$1 --cuda-device-only -S $(common_flags) \
+compile_$1 := $(or $(compiler_for_$1),$(HIPCC)) -x hip -std=c++17 --offload-arch=$1 --cuda-device-only -S $(common_flags) \
   $(WARNINGS) -Wno-unused-command-line-argument $(AMD_CHECK_FLAGS)
 $(call objects,$1,$(spmv_source)): private compile_$1 += $(HIPFLAGS)
 $(call compile_rule,$1)

@@ -30,7 +30,7 @@ compile_c := $(MPICC) -std=c11 -D_DEFAULT_SOURCE -Iinclude $(common_flags) $(PET
   $(strip $(sanitizers) $(CFLAGS))
 compile_emulator := $(CXX) -std=c++17 -DSELLHIP_EMULATOR $(common_flags) $(shared_flags) $(WARNINGS) \
   -Wno-unknown-pragmas $(strip $(sanitizers) $(CXXFLAGS))
-compile_hip := $(HIPCC) -std=c++17 $(hip_target_flags) $(common_flags) $(shared_flags) $(WARNINGS) $(HIPFLAGS)
+compile_hip := $(HIPCC) -x hip -std=c++17 $(hip_target_flags) $(common_flags) $(shared_flags) $(WARNINGS) $(HIPFLAGS)
 compile_cuda := $(NVCC) -std=c++17 -x cu $(cuda_target_flags) $(common_flags) \
   $(addprefix -Xcompiler=,$(shared_flags) $(WARNINGS)) $(if $(WERROR),-Werror=all-warnings) $(NVCCFLAGS)
 
@@ -52,7 +52,7 @@ $(MODULES:%=module-%): module-%: $(BUILD)/lib/libsellhip-%.so
 
 configuration:
 	@echo 'PETSc $(PETSC_VERSION) in $(PETSC_PREFIX): $(FIELD), $(PRECISION) precision, $(INDEX_BITS)-bit indices'
-	@echo 'hip module:  $(if $(HIPCC),$(HIPCC) for $(HIP_ARCH),none; no hipcc)'
+	@echo 'hip module:  $(if $(HIPCC),$(HIPCC) for $(HIP_ARCH),none; no hipcc or amdclang++)'
 	@echo 'cuda module: $(if $(NVCC),$(NVCC) for $(CUDA_ARCH:%=sm_%),none; no nvcc)'
 
 # Objects depend on a record of their compiler's command, so that another PETSc or other flags rebuild them.
@@ -90,7 +90,7 @@ $(BUILD)/lib/libsellhip-emulator.so: $(call objects,emulator,$(emulator_sources)
 	$(call step,link) $(CXX) -shared -Wl,-z,defs $(LDFLAGS) $^ -o $@
 
 $(BUILD)/lib/libsellhip-hip.so: $(call objects,hip,$(kernel_sources))
-	$(call step,link) $(HIPCC) -shared $(hip_target_flags) -Wl,-z,defs $^ $(link_hipsparse) -o $@
+	$(call step,link) $(link_hip) $^ $(link_hipsparse) -o $@
 
 $(BUILD)/lib/libsellhip-cuda.so: $(call objects,cuda,$(kernel_sources))
 	$(call step,link) $(NVCC) -shared $(cuda_target_flags) -Xlinker=-z,defs $(cuda_libraries:%=-Xlinker=-rpath,%) $^ \
