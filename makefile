@@ -14,6 +14,10 @@ endif
 VERSION := $(shell sed -En 's/^.define SELLHIP_VERSION_[A-Z]+ +//p' include/sellhip.h | paste -sd.)
 SONAME := libsellhip.so.$(firstword $(subst ., ,$(VERSION)))
 
+hash := \#
+# Any text as one word of the shell's.
+quote = '$(subst ','\'',$1)'
+
 # These may have to install PETSc first, so they look for it in a second make.
 SELF_SUFFICIENT := demo test bench clean
 
@@ -22,7 +26,7 @@ demo test bench: prerequisites
 	@$(MAKE) run-$@
 
 prerequisites:
-	@PETSC_DIR='$(PETSC_DIR)' config/install-missing $(if $(filter test,$(MAKECMDGOALS)),--tests)
+	@PETSC_DIR=$(call quote,$(PETSC_DIR)) config/install-missing $(if $(filter test,$(MAKECMDGOALS)),--tests)
 
 # Only what make wrote, in case BUILD names a folder that holds more.
 clean:

@@ -37,4 +37,4 @@ BENCH_MODES ?= spmv solve spgemm product spmm gemm
 .PHONY: run-bench
 run-bench: all $(BENCH)
 	@mkdir -p $(BUILD)/bench; for mode in $(BENCH_MODES); do \
-	  $(BENCH) standard -mode $$mode -matrices '$(MATRICES)' -csv $(BUILD)/bench/$$mode.csv $(BENCH_OPTIONS) || exit; done
+	  $(BENCH) standard -mode $$mode -matrices $(call quote,$(MATRICES)) -csv $(BUILD)/bench/$$mode.csv $(BENCH_OPTIONS) || exit; done

@@ -4,7 +4,9 @@ PREFIX ?= /usr/local
 override PREFIX := $(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)
 
 tarball := $(BUILD)/sellhip-$(VERSION).tar.gz
-root = '$(DESTDIR)$(PREFIX)'
+root = $(call quote,$(DESTDIR)$(PREFIX))
+# With a backslash before what pkg-config would interpret, and then before what sed would.
+pc_prefix = $(shell printf '%s\n' $(call quote,$(PREFIX)) | sed 's/[\\ "'\''$(hash)]/\\&/g; s/[\\&|]/\\&/g')
 # What any build may have installed, whichever compilers it had.
 installed_files := bin/sellhip-bench include/sellhip.h lib/pkgconfig/sellhip.pc share/doc/sellhip/LICENSE \
   lib/libsellhip.so lib/$(SONAME) lib/libsellhip.so.$(VERSION) \
@@ -24,7 +26,7 @@ install: all
 	@ln -sf $(SONAME) $(root)/lib/libsellhip.so
 	@install -m 755 $(patsubst %,$(BUILD)/lib/libsellhip-%.so,linked $(MODULES)) $(if $(PROGRAMS),$(bench_modules)) $(root)/lib
 	$(if $(PROGRAMS),@install -m 755 $(PROGRAMS) $(root)/bin)
-	@sed -e 's|@PREFIX@|$(subst $() ,\\ ,$(PREFIX))|; s|@VERSION@|$(VERSION)|; s|@PETSC_PREFIX@|$(PETSC_PREFIX)|' \
+	@sed -e $(call quote,s|@PREFIX@|$(pc_prefix)|) -e 's|@VERSION@|$(VERSION)|; s|@PETSC_PREFIX@|$(PETSC_PREFIX)|' \
 	  -e 's|@CFLAGS@|$(subst -isystem ,-I,$(PETSC_CFLAGS)) $(call mpi_flags,-I%)|' \
 	  -e 's|@LIBS@|$(PETSC_LIBS) $(call mpi_flags,-L% -l%)|' config/sellhip.pc.in > $(root)/lib/pkgconfig/sellhip.pc
 	@chmod 644 $(root)/lib/pkgconfig/sellhip.pc

@@ -57,7 +57,7 @@ configuration:
 
 # Objects depend on a record of their compiler's command, so that another PETSc or other flags rebuild them.
 $(BUILD)/obj/%/command: FORCE | configuration
-	@mkdir -p $(@D); echo '$(compile_$*) $(list_headers)' | cmp -s - $@ || echo '$(compile_$*) $(list_headers)' > $@
+	@mkdir -p $(@D); command=$(call quote,$(compile_$*) $(list_headers)); echo "$$command" | cmp -s - $@ || echo "$$command" > $@
 
 list_headers := -MMD -MP
 

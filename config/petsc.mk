@@ -16,7 +16,6 @@ ifeq ($(wildcard $(petsc_conf)),)
   $(error $(petsc_conf) does not exist. PETSC_DIR and PETSC_ARCH must name a PETSc that is built or installed)
 endif
 
-hash := \#
 petsc_variable = $(shell sed -n 's/^$1 *= *//p' $(PETSC_PREFIX)/lib/petsc/conf/petscvariables | tail -n 1)
 petsc_defines = $(shell grep -q '^$(hash)define PETSC_$1 ' $(petsc_conf) && echo yes)
 
