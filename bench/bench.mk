@@ -34,7 +34,10 @@ $(bench_tests): private PETSC_LIBS += -lz -ldl
 MATRICES ?= matrices
 BENCH_MODES ?= spmv solve spgemm product spmm gemm
 
-.PHONY: run-bench
+.PHONY: run-bench test-chart
+test-chart: $(BENCH)
+	@. tests/support/environment.sh && tests/bench/chart.py $(BENCH)
+
 run-bench: all $(BENCH)
 	@mkdir -p $(BUILD)/bench; for mode in $(BENCH_MODES); do \
 	  $(BENCH) standard -mode $$mode -matrices $(call quote,$(MATRICES)) -csv $(BUILD)/bench/$$mode.csv $(BENCH_OPTIONS) || exit; done

@@ -11,7 +11,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-CSV_VERSION = "1"
+CSV_VERSIONS = ("1", "2")
 MEAN = "geometric mean"
 OUR_COLOURS = ["#0072b2", "#56b4e9", "#009e73", "#004466"]
 PEER_MARKERS = "osD^vP*X"
@@ -26,17 +26,22 @@ class Row:
     ratio: float
 
 
+def text_of(record: dict[str, str], column: str) -> str:
+    """From version 2 on, an apostrophe keeps a spreadsheet from taking the text for a formula."""
+    return record[column] if record["version"] == "1" else record[column].removeprefix("'")
+
+
 def read_rows(path: Path) -> list[Row]:
     """The rows that have a ratio, which a skipped or wrong result has not."""
     with path.open(newline="", encoding="utf-8-sig") as file:
         records = list(csv.DictReader(file, restval=""))
-    if not records or any(record.get("version") != CSV_VERSION for record in records):
-        raise ValueError(f"it is not version {CSV_VERSION} of sellhip-bench's CSV")
+    if not records or any(record.get("version") not in CSV_VERSIONS for record in records):
+        raise ValueError(f"it is not version {' or '.join(CSV_VERSIONS)} of sellhip-bench's CSV")
     return [
         Row(
             title=f"{record['mode']} on the {record['device']} device",
-            matrix=record["matrix"],
-            contender=record["options"] if "#" in record["contender"] and record["options"] else record["contender"],
+            matrix=text_of(record, "matrix"),
+            contender=(text_of(record, "options") if "#" in record["contender"] else "") or record["contender"],
             is_ours=record["role"] == "ours",
             ratio=float(record["ratio"]),
         )
@@ -106,7 +111,7 @@ def main() -> None:
         sys.exit("The files are of different modes or devices: draw a chart for each.")
 
     # Text stays text, and the same CSV gives the same SVG.
-    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sellhip"})
+    matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "sellhip"})
     undated = {"Date": None} if arguments.output.suffix == ".svg" else None
     try:
         draw(rows, arguments.title or rows[0].title).savefig(arguments.output, metadata=undated)

@@ -1,12 +1,13 @@
 /* The table, the CSV file and the summary. A ratio is a peer's time over a contender's, so more is faster. */
 #include "bench/bench.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { CSV_VERSION = 1, NAME_WIDTH = 16, BEST_PEER = -1 };
+enum { CSV_VERSION = 2, NAME_WIDTH = 16, BEST_PEER = -1 };
 
 void BenchShowProgress(const Bench *bench, const char activity[])
 {
@@ -59,9 +60,21 @@ static void PrintTable(const Bench *bench, const Case *measured)
   }
 }
 
+/* A spreadsheet takes such text for a formula, in quotes too, and some trim white space or read the full-width signs.
+   An apostrophe is among them so that a reader can always drop the first. */
+static PetscBool NeedsApostrophe(const char text[])
+{
+  static const char *const leads[] = {"=", "+", "-", "@", "'", "＝", "＋", "－", "＠"};
+
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(leads); i++)
+    if (!strncmp(text, leads[i], strlen(leads[i]))) return PETSC_TRUE;
+  return (PetscBool)(isspace((unsigned char)*text) != 0);
+}
+
 static void WriteText(FILE *csv, const char text[])
 {
   fputs(",\"", csv);
+  if (text && NeedsApostrophe(text)) fputc('\'', csv);
   for (; text && *text; text++) {
     if (*text == '"') fputc('"', csv);
     fputc(*text, csv);

@@ -81,7 +81,7 @@ static PetscErrorCode TestRightAnswers(const Mode *mode, char *inputs[2])
   Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches || strstr(table, "PETSc's BLAS"), "%s did not run sellhip",
          mode->name);
   PetscCall(ExpectCount(csv, ",sellhip,ours,\"\",ok,", 2));
-  lacks_hipblas = strstr(csv, ",hipblas,peer,\"-mat_densetiled_vendor_blas always\",skipped,") != NULL;
+  lacks_hipblas = strstr(csv, ",hipblas,peer,\"'-mat_densetiled_vendor_blas always\",skipped,") != NULL;
   if (lacks_hipblas) PetscCall(Skip("hipBLAS is absent; the rest passed"));
   PetscCall(ExpectCount(csv, "skipped", lacks_hipblas ? 4 : 0)); /* the status and the note of each input */
   PetscCall(
@@ -104,6 +104,30 @@ static PetscErrorCode TestWrongAnswers(const Mode *mode, char *inputs[2])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* No name reaches a spreadsheet as a formula, and an ordinary one is left alone. */
+static PetscErrorCode TestNames(void)
+{
+  static char *const names[][2] = {{"=1+1.mtx", "'=1+1.mtx"}, {"+1", "'+1"},     {"-1", "'-1"},         {"@A1", "'@A1"},
+                                   {"\t=1", "'\t=1"},         {"\r=1", "'\r=1"}, {"\n=1", "'\n=1"},     {" =1", "' =1"},
+                                   {"＝1", "'＝1"},           {"'a", "''a"},     {"a\",=1", "a\"\",=1"}};
+
+  PetscFunctionBeginUser;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(names); i++) {
+    FILE *file = fopen(names[i][0], "w");
+    char  field[64];
+    int   wrong;
+
+    Expect(file && fputs("%%MatrixMarket matrix array real general\n1 1\n2\n", file) >= 0 && !fclose(file),
+           "Cannot write a matrix");
+    PetscCall(Run(&spmv_mode, "", (char *[]){names[i][0], "grid:2:1:0:1"}, &wrong));
+    snprintf(field, sizeof(field), ",1,\"%s\",sellhip,", names[i][1]);
+    PetscCall(ExpectCount(csv, field, 1));
+    PetscCall(ExpectCount(csv, ",1,\"grid:2:1:0:1\",sellhip,", 1));
+    Expect(!remove(names[i][0]), "Cannot remove a matrix");
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The limit on iterations shows which options were in force. */
 static PetscErrorCode TestVariants(char *inputs[2])
 {
@@ -112,6 +136,7 @@ static PetscErrorCode TestVariants(char *inputs[2])
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsInsertString(NULL, "-peers none -ksp_max_it 3"));
   PetscCall(Run(&solve_mode, "-ksp_max_it 2 -misspelt;", inputs, &wrong));
+  PetscCall(ExpectCount(csv, ",ours,\"'-ksp_max_it 2 -misspelt\",", 2));
   PetscCall(ExpectCount(csv, ",2,0.", 2));
   PetscCall(ExpectCount(csv, ",3,0.", 2));
   PetscCall(ExpectCount(table, "did not use its option", 2));
@@ -135,6 +160,7 @@ int main(int argc, char **argv)
     PetscCall(TestRightAnswers(&gemm_mode, (char *[]){"TN:5x9x300", "NT:70x66x7"}));
     PetscCall(ExpectCount(table, "fastest: -mat_densetiled_profile", DeviceIs("cpu") ? 0 : 2));
     PetscCall(TestRightAnswers(&contract_mode, (char *[]){"eijk,aj->eiak:4,e=9", "bik,bkj->jbi:5,add"}));
+    PetscCall(TestNames());
     PetscCall(MatRegister("faulty", CreateFaulty));
     PetscCall(MatRegister("seqfaulty", CreateFaulty));
     PetscCall(TestWrongAnswers(&spmv_mode, definite));
