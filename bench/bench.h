@@ -3,6 +3,7 @@
 #pragma once
 
 #include "bench/input/input.h"
+#include "bench/input/memory.h"
 #include "bench/vendor/vendor.h"
 
 #include <sellhip.h>
@@ -55,8 +56,8 @@ typedef struct {
 struct Bench {
   const Mode   *mode;
   const char   *device;
-  const Vendor *vendor; /* NULL without a GPU */
-  PetscMPIInt   rank, ranks;
+  const Vendor *vendor;                   /* NULL without a GPU */
+  PetscMPIInt   rank, ranks, other_ranks; /* the last, on this machine */
   PetscBool     is_warming_up;
 
   Contender contenders[BENCH_MAX_CONTENDERS]; /* the peers, and then ours */
@@ -85,10 +86,15 @@ PetscErrorCode BenchChooseContenders(Bench *bench, const char peers[]);
 PetscErrorCode BenchMeasureEach(Bench *bench, MeasureFunction *measure, void *context);
 
 /* matrices.c */
+/* The least that a mode's contender holds on all ranks together, as measured on the cpu device. */
+typedef struct {
+  double matrices, row_vectors, column_vectors;
+} Footprint;
+
 /* CsrLoad(), printing the size. */
-PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr);
+PetscErrorCode BenchLoad(const Bench *bench, const char input[], Footprint footprint, Csr *csr);
 /* The same for a mode that takes only square matrices. */
-PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr);
+PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Footprint footprint, Csr *csr);
 /* The same arrays, as the kernels take them. */
 SellHipCsrView CsrView(const Csr *csr);
 /* An assembled matrix of the contender's type, which may share the arrays of `csr`. One that would not fit is NULL,

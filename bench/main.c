@@ -54,14 +54,23 @@ static void TakeVariants(int *argc, char **argv, Bench *bench)
   }
 }
 
-/* A mistake in the input needs no stack trace. */
+/* A mistake in the input needs no stack trace. Nor does a product or a factor that outgrows the memory, which a matrix's
+   size does not foretell. */
 static PetscErrorCode ReportError(MPI_Comm comm, int line, const char *function, const char *file, PetscErrorCode error,
                                   PetscErrorType type, const char *message, void *context)
 {
-  if (error != PETSC_ERR_USER_INPUT)
+  const Bench *bench = context;
+
+  if (error != PETSC_ERR_USER_INPUT && error != PETSC_ERR_MEM)
     return PetscTraceBackErrorHandler(comm, line, function, file, error, type, message, context);
-  BenchShowProgress(context, "");
-  if (type == PETSC_ERROR_INITIAL) fprintf(stderr, "sellhip-bench: %s\n", message);
+  BenchShowProgress(bench, "");
+  if (type != PETSC_ERROR_INITIAL) return error;
+  if (error == PETSC_ERR_MEM) {
+    const HostMemory left = HostMemoryLeft(bench->other_ranks);
+
+    fprintf(stderr, "sellhip-bench: out of memory, with %.3g GB left %s; try a smaller input. %s\n", left.bytes / 1e9,
+            left.bound, message);
+  } else fprintf(stderr, "sellhip-bench: %s\n", message);
   return error;
 }
 

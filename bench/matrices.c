@@ -6,11 +6,17 @@
 
 enum { PETSC_SELL_SLICE_HEIGHT = 16 }; /* the larger of its defaults */
 
-PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr)
+PetscErrorCode BenchLoad(const Bench *bench, const char input[], Footprint footprint, Csr *csr)
 {
+  /* To check a result, each rank also holds three whole vectors of the rows' size, and one of the columns'. */
+  const Demand demand = {.entry_bytes  = footprint.matrices / bench->ranks * (sizeof(PetscInt) + sizeof(PetscScalar)),
+                         .row_bytes    = (3 + footprint.row_vectors / bench->ranks) * sizeof(PetscScalar),
+                         .column_bytes = (1 + footprint.column_vectors / bench->ranks) * sizeof(PetscScalar),
+                         .other_ranks  = bench->other_ranks};
+
   PetscFunctionBeginUser;
   BenchShowProgress(bench, "loading");
-  PetscCall(CsrLoad(input, bench->folder, csr));
+  PetscCall(CsrLoad(input, bench->folder, &demand, csr));
   BenchShowProgress(bench, "");
   if (!bench->is_warming_up)
     PetscCall(PetscPrintf(PETSC_COMM_WORLD, "  %" PetscInt_FMT " by %" PetscInt_FMT ", %" PetscInt_FMT " entries\n",
@@ -18,10 +24,10 @@ PetscErrorCode BenchLoad(const Bench *bench, const char input[], Csr *csr)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Csr *csr)
+PetscErrorCode BenchLoadSquare(const Bench *bench, const char input[], Footprint footprint, Csr *csr)
 {
   PetscFunctionBeginUser;
-  PetscCall(BenchLoad(bench, input, csr));
+  PetscCall(BenchLoad(bench, input, footprint, csr));
   CheckInput(csr->rows == csr->columns, "%s is not square, as -mode %s needs", input, bench->mode->name);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -103,7 +109,7 @@ static PetscErrorCode CreateSell(const Csr *csr, MatType type, Mat *A)
 static PetscErrorCode CheckSellFits(const Bench *bench, const Csr *csr, Result *result, PetscBool *fits)
 {
   const double padded = CsrPaddedEntries(csr, PETSC_SELL_SLICE_HEIGHT);
-  double       room   = HostMemoryBytes() / 2;
+  double       room   = HostMemoryLeft(bench->other_ranks).bytes / 2;
 
   PetscFunctionBeginUser;
   if (bench->vendor) {

@@ -9,6 +9,20 @@
 
 enum { MAX_SET_SIZE = 64 };
 
+static PetscErrorCode CountRanks(Bench *bench)
+{
+  MPI_Comm machine;
+
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &bench->rank));
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &bench->ranks));
+  PetscCallMPI(MPI_Comm_split_type(PETSC_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine));
+  PetscCallMPI(MPI_Comm_size(machine, &bench->other_ranks));
+  PetscCallMPI(MPI_Comm_free(&machine));
+  bench->other_ranks--;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ReadSettings(Bench *bench)
 {
   char      text[PETSC_MAX_PATH_LEN] = "";
@@ -18,8 +32,6 @@ static PetscErrorCode ReadSettings(Bench *bench)
   bench->seconds = 0.03;
   bench->lock    = -1;
   PetscCall(PetscStrncpy(bench->folder, "matrices", sizeof(bench->folder)));
-  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &bench->rank));
-  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &bench->ranks));
   PetscCall(PetscOptionsHasName(NULL, NULL, "-mat_type", &is_set));
   CheckInput(!is_set, "-mat_type would change the type that is measured; choose others with -peers");
   CheckInput(strlen(bench->variants) + 1 < sizeof(bench->variants), "-variants is too long");
@@ -109,6 +121,7 @@ PetscErrorCode BenchRun(Bench *bench, int count, char *const arguments[], int *w
 {
   PetscFunctionBeginUser;
   *wrong_results = 0;
+  PetscCall(CountRanks(bench));
   PetscCall(ReadSettings(bench));
   PetscCall(BenchOpenDevice(bench));
   PetscCall(ListCases(bench, count, arguments));

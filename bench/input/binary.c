@@ -30,7 +30,6 @@ static PetscErrorCode ReadHeader(const char path[], int file, PetscInt *rows, Pe
   PetscInt    header[4], rest[1] = {0};
   struct stat status;
   double      bytes;
-  const char *objection;
 
   PetscFunctionBeginUser;
   CheckInput(IndexBytes(path) == sizeof(PetscInt), "%s has %zu-bit indices, and this PETSc has %zu-bit ones", path,
@@ -41,8 +40,6 @@ static PetscErrorCode ReadHeader(const char path[], int file, PetscInt *rows, Pe
   CheckInput(*rows >= 0 && *columns >= 0 && *entries >= 0, "%s is damaged, or holds a dense matrix", path);
   bytes = (4.0 + *rows + *entries) * sizeof(PetscInt) + (double)*entries * sizeof(PetscScalar);
   CheckInput(status.st_size >= bytes, "%s is truncated, or its values are of a smaller type than this PETSc's", path);
-  objection = CsrSizeObjection(*rows, *columns, *entries);
-  CheckInput(!objection, "%s is too large: %s", path, objection);
   /* The file does not say its scalar type, but whatever follows the matrix must be another of PETSc's objects. */
   if (status.st_size > bytes) {
     off_t offset;
@@ -81,19 +78,21 @@ static PetscErrorCode ReadTriplets(const char path[], int file, PetscInt rows, P
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Read(const char path[], int file, Triplets *triplets, Csr *csr)
+static PetscErrorCode Read(const char path[], int file, const Demand *demand, Triplets *triplets, Csr *csr)
 {
-  PetscInt rows = 0, columns = 0;
+  PetscInt rows = 0, columns = 0, entries = 0;
 
   PetscFunctionBeginUser;
-  PetscCall(ReadHeader(path, file, &rows, &columns, &triplets->count));
-  PetscCall(TripletsReserve(triplets, triplets->count));
+  PetscCall(ReadHeader(path, file, &rows, &columns, &entries));
+  PetscCall(CsrCheckSize(path, (CsrSize){rows, columns, entries, PETSC_TRUE}, demand));
+  PetscCall(TripletsAllocate(entries, triplets));
+  triplets->count = entries;
   PetscCall(ReadTriplets(path, file, rows, columns, triplets));
   PetscCall(CsrFromTriplets(rows, columns, triplets, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CsrReadPetscBinary(const char path[], Csr *csr)
+PetscErrorCode CsrReadPetscBinary(const char path[], const Demand *demand, Csr *csr)
 {
   Triplets       triplets = {0};
   PetscErrorCode outcome;
@@ -101,7 +100,7 @@ PetscErrorCode CsrReadPetscBinary(const char path[], Csr *csr)
 
   PetscFunctionBeginUser;
   PetscCall(PetscBinaryOpen(path, FILE_MODE_READ, &file));
-  outcome = Read(path, file, &triplets, csr);
+  outcome = Read(path, file, demand, &triplets, csr);
   PetscCall(PetscBinaryClose(file));
   PetscCall(TripletsDestroy(&triplets));
   PetscCall(outcome);

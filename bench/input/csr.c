@@ -1,21 +1,24 @@
 #include "bench/input/input.h"
 
-#include <unistd.h>
+#include "bench/input/memory.h"
 
-double HostMemoryBytes(void)
+PetscErrorCode CsrCheckSize(const char source[], CsrSize size, const Demand *demand)
 {
-  return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-}
+  const double index = sizeof(PetscInt), entry = index + sizeof(PetscScalar);
+  const double matrix = size.entries * entry + size.rows * index;
+  /* CsrFromTriplets() holds the triplets, their grouping by column, and an index for each entry. */
+  const double sorting = size.is_from_triplets ? 2 * size.entries * (entry + index) + size.columns * index : 0;
+  const double use =
+      size.entries * demand->entry_bytes + size.rows * demand->row_bytes + size.columns * demand->column_bytes;
+  char subject[PETSC_MAX_PATH_LEN + 128];
 
-const char *CsrSizeObjection(double rows, double columns, double entries)
-{
-  /* The matrix, and the few vectors that any measurement needs. */
-  const double bytes = (entries + 4 * (rows + columns)) * (sizeof(PetscInt) + sizeof(PetscScalar));
-
-  if (!(bytes <= HostMemoryBytes())) return "it needs more memory than this machine has";
-  if (PetscMax(entries, PetscMax(rows, columns)) >= (double)PETSC_MAX_INT)
-    return "it needs a PETSc with 64-bit indices";
-  return NULL;
+  PetscFunctionBeginUser;
+  snprintf(subject, sizeof(subject), "%s: a matrix of %.15g by %.15g with %.15g entries", source, size.rows,
+           size.columns, size.entries);
+  PetscCall(CheckHostMemory(subject, matrix + PetscMax(sorting, use), demand->other_ranks));
+  CheckInput(PetscMax(size.entries, PetscMax(size.rows, size.columns)) < (double)PETSC_MAX_INT,
+             "%s is too large: it needs a PETSc with 64-bit indices", subject);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode CsrAllocate(PetscInt rows, PetscInt columns, PetscInt entries, Csr *csr)
@@ -37,29 +40,21 @@ PetscErrorCode CsrDestroy(Csr *csr)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TripletsReserve(Triplets *triplets, PetscInt capacity)
+PetscErrorCode TripletsAllocate(PetscInt capacity, Triplets *triplets)
 {
   PetscFunctionBeginUser;
-  if (capacity <= triplets->capacity) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscRealloc((size_t)capacity * sizeof(PetscInt), &triplets->row));
-  PetscCall(PetscRealloc((size_t)capacity * sizeof(PetscInt), &triplets->column));
-  PetscCall(PetscRealloc((size_t)capacity * sizeof(PetscScalar), &triplets->value));
-  triplets->capacity = capacity;
+  triplets->count = 0;
+  PetscCall(PetscMalloc1(capacity, &triplets->row));
+  PetscCall(PetscMalloc1(capacity, &triplets->column));
+  PetscCall(PetscMalloc1(capacity, &triplets->value));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TripletsAppend(Triplets *triplets, PetscInt row, PetscInt column, PetscScalar value)
+void TripletsAppend(Triplets *triplets, PetscInt row, PetscInt column, PetscScalar value)
 {
-  const PetscInt count = triplets->count;
-
-  PetscFunctionBeginUser;
-  if (count == triplets->capacity)
-    PetscCall(TripletsReserve(triplets, count < PETSC_MAX_INT / 3 ? 2 * count + 64 : PETSC_MAX_INT));
-  triplets->row[count]    = row;
-  triplets->column[count] = column;
-  triplets->value[count]  = value;
-  triplets->count++;
-  PetscFunctionReturn(PETSC_SUCCESS);
+  triplets->row[triplets->count]     = row;
+  triplets->column[triplets->count]  = column;
+  triplets->value[triplets->count++] = value;
 }
 
 PetscErrorCode TripletsDestroy(Triplets *triplets)
@@ -106,7 +101,7 @@ static void AddUpDuplicates(Csr *csr)
 /* Transposing the entries grouped by column sorts each row. */
 PetscErrorCode CsrFromTriplets(PetscInt rows, PetscInt columns, const Triplets *triplets, Csr *csr)
 {
-  const Triplets swapped = {triplets->count, 0, triplets->column, triplets->row, triplets->value};
+  const Triplets swapped = {triplets->count, triplets->column, triplets->row, triplets->value};
   Csr            by_column;
 
   PetscFunctionBeginUser;

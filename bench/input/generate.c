@@ -8,15 +8,6 @@
 
 enum { MAX_PARAMETERS = 4, MAX_NEIGHBOURS = 27 };
 
-static PetscErrorCode CheckSize(const char name[], double rows, double columns, double entries)
-{
-  const char *objection = CsrSizeObjection(rows, columns, entries);
-
-  PetscFunctionBeginUser;
-  CheckInput(!objection, "%s would have %.3g rows and %.3g entries: %s", name, rows, entries, objection);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static uint64_t PairKey(PetscInt a, PetscInt b)
 {
   return ((uint64_t)a << 32) + (uint64_t)b;
@@ -82,7 +73,7 @@ static void FillGridRow(const Stencil *stencil, PetscInt row, int count, const P
   csr->row_start[row + 1] = next;
 }
 
-static PetscErrorCode GenerateGrid(const char name[], const double parameters[], Csr *csr)
+static PetscErrorCode GenerateGrid(const char name[], const double parameters[], const Demand *demand, Csr *csr)
 {
   const double n = parameters[0], dimensions = parameters[1], box = parameters[2], dof = parameters[3];
   const double rows    = pow(n, dimensions) * dof;
@@ -93,7 +84,7 @@ static PetscErrorCode GenerateGrid(const char name[], const double parameters[],
   PetscFunctionBeginUser;
   CheckInput(n >= 1 && dimensions >= 1 && dimensions <= 3 && box <= 1 && dof >= 1,
              "%s: in grid:N:DIM:BOX:DOF, N and DOF are at least 1, DIM is 1 to 3, and BOX is 0 or 1", name);
-  PetscCall(CheckSize(name, rows, rows, entries));
+  PetscCall(CsrCheckSize(name, (CsrSize){rows, rows, entries, PETSC_FALSE}, demand));
   PetscCall(CsrAllocate((PetscInt)rows, (PetscInt)rows, (PetscInt)entries, csr));
   stencil         = MakeStencil((PetscInt)n, (PetscInt)dimensions, (PetscBool)(box == 1), (PetscInt)dof);
   csr->block_size = stencil.dof;
@@ -106,7 +97,7 @@ static PetscErrorCode GenerateGrid(const char name[], const double parameters[],
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode GenerateBand(const char name[], const double parameters[], Csr *csr)
+static PetscErrorCode GenerateBand(const char name[], const double parameters[], const Demand *demand, Csr *csr)
 {
   const double n = parameters[0], reach = PetscMin(parameters[3], n);
   const double least = PetscMin(parameters[1], n), most = PetscMin(parameters[2], n);
@@ -114,7 +105,7 @@ static PetscErrorCode GenerateBand(const char name[], const double parameters[],
   PetscFunctionBeginUser;
   CheckInput(n >= 1 && parameters[1] <= parameters[2], "%s: in band:N:LO:HI:W, N is at least 1 and LO at most HI",
              name);
-  PetscCall(CheckSize(name, n, n, n * most));
+  PetscCall(CsrCheckSize(name, (CsrSize){n, n, n * most, PETSC_FALSE}, demand));
   PetscCall(CsrAllocate((PetscInt)n, (PetscInt)n, (PetscInt)(n * most), csr));
   for (PetscInt row = 0; row < csr->rows; row++) {
     const PetscInt left = (PetscInt)PetscMax(row - reach, 0), window = (PetscInt)PetscMin(row + reach + 1, n) - left;
@@ -201,14 +192,14 @@ static PetscErrorCode ShuffleVertices(PetscInt vertices, Triplets *edges)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode GenerateRmat(const char name[], const double parameters[], Csr *csr)
+static PetscErrorCode GenerateRmat(const char name[], const double parameters[], const Demand *demand, Csr *csr)
 {
   const double vertices = pow(2, parameters[0]), count = vertices * parameters[1];
   Triplets     edges = {0};
 
   PetscFunctionBeginUser;
-  PetscCall(CheckSize(name, vertices, vertices, count));
-  PetscCall(TripletsReserve(&edges, (PetscInt)count));
+  PetscCall(CsrCheckSize(name, (CsrSize){vertices, vertices, count, PETSC_TRUE}, demand));
+  PetscCall(TripletsAllocate((PetscInt)count, &edges));
   edges.count = (PetscInt)count;
   PetscCall(DrawEdges((int)parameters[0], &edges));
   PetscCall(ShuffleVertices((PetscInt)vertices, &edges));
@@ -220,7 +211,7 @@ static PetscErrorCode GenerateRmat(const char name[], const double parameters[],
 typedef struct {
   const char *form;
   int         parameters;
-  PetscErrorCode (*generate)(const char name[], const double parameters[], Csr *csr);
+  PetscErrorCode (*generate)(const char name[], const double parameters[], const Demand *demand, Csr *csr);
 } Generator;
 
 static const Generator *FindGenerator(const char name[])
@@ -241,7 +232,7 @@ PetscBool IsGeneratorName(const char name[])
   return (PetscBool)(FindGenerator(name) != NULL);
 }
 
-PetscErrorCode CsrGenerate(const char name[], Csr *csr)
+PetscErrorCode CsrGenerate(const char name[], const Demand *demand, Csr *csr)
 {
   const Generator *generator                  = FindGenerator(name);
   double           parameters[MAX_PARAMETERS] = {0};
@@ -256,18 +247,19 @@ PetscErrorCode CsrGenerate(const char name[], Csr *csr)
   }
   CheckInput(count == generator->parameters && !*rest, "%s is not of the form %s, in whole numbers", name,
              generator->form);
-  PetscCall(generator->generate(name, parameters, csr));
+  PetscCall(generator->generate(name, parameters, demand, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Row i and column i are scaled by one random factor: no two copies are alike, yet symmetry and definiteness stay. */
-PetscErrorCode CsrTile(const char name[], const Csr *tile, double entries, Csr *csr)
+PetscErrorCode CsrTile(const char name[], const Csr *tile, double entries, const Demand *demand, Csr *csr)
 {
   const double copies = tile->entries ? PetscMax(round(entries / tile->entries), 1) : 1;
   PetscInt     next   = 0;
 
   PetscFunctionBeginUser;
-  PetscCall(CheckSize(name, copies * tile->rows, copies * tile->columns, copies * tile->entries));
+  PetscCall(CsrCheckSize(
+      name, (CsrSize){copies * tile->rows, copies * tile->columns, copies * tile->entries, PETSC_FALSE}, demand));
   PetscCall(CsrAllocate((PetscInt)copies * tile->rows, (PetscInt)copies * tile->columns,
                         (PetscInt)copies * tile->entries, csr));
   csr->block_size = tile->block_size;

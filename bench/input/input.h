@@ -15,31 +15,42 @@ typedef struct {
 
 /* Entries in any order. Those at one place add up. */
 typedef struct {
-  PetscInt     count, capacity;
+  PetscInt     count;
   PetscInt    *row, *column;
   PetscScalar *value;
 } Triplets;
+
+/* The memory that a rank will want beside the matrix once it has it, so that one too large is refused unread. */
+typedef struct {
+  double entry_bytes, row_bytes, column_bytes;
+  int    other_ranks; /* on the same machine */
+} Demand;
 
 /* A mistake of the user's, which sellhip-bench reports in one line. */
 #define CheckInput(condition, ...) PetscCheck(condition, PETSC_COMM_SELF, PETSC_ERR_USER_INPUT, __VA_ARGS__)
 
 /* `name` is a generator, a file, or NAME×ENTRIES. A file may also be `folder`/NAME.mtx or `folder`/NAME.mtx.gz. */
-PetscErrorCode CsrLoad(const char name[], const char folder[], Csr *csr);
+PetscErrorCode CsrLoad(const char name[], const char folder[], const Demand *demand, Csr *csr);
 /* Whether `name` needs a file that is not there. */
 PetscBool CsrFileIsMissing(const char name[], const char folder[]);
 
-PetscErrorCode CsrReadMatrixMarket(const char path[], Csr *csr);
+PetscErrorCode CsrReadMatrixMarket(const char path[], const Demand *demand, Csr *csr);
 PetscBool      IsPetscBinaryMatrix(const char path[]);
-PetscErrorCode CsrReadPetscBinary(const char path[], Csr *csr);
+PetscErrorCode CsrReadPetscBinary(const char path[], const Demand *demand, Csr *csr);
 
 PetscBool      IsGeneratorName(const char name[]);
-PetscErrorCode CsrGenerate(const char name[], Csr *csr);
+PetscErrorCode CsrGenerate(const char name[], const Demand *demand, Csr *csr);
 /* Repeats `tile` along the diagonal, to about `entries` entries. `name` is for messages. */
-PetscErrorCode CsrTile(const char name[], const Csr *tile, double entries, Csr *csr);
+PetscErrorCode CsrTile(const char name[], const Csr *tile, double entries, const Demand *demand, Csr *csr);
 
-/* Why a matrix of this size cannot be held, or NULL if it can. Sizes are doubles so that absurd ones do not wrap. */
-const char    *CsrSizeObjection(double rows, double columns, double entries);
-double         HostMemoryBytes(void);
+/* Sizes are doubles so that absurd ones do not wrap. */
+typedef struct {
+  double    rows, columns, entries;
+  PetscBool is_from_triplets;
+} CsrSize;
+
+/* Refuses a matrix that is too large for the memory or for PETSc's indices. `source` opens the message. */
+PetscErrorCode CsrCheckSize(const char source[], CsrSize size, const Demand *demand);
 PetscErrorCode CsrAllocate(PetscInt rows, PetscInt columns, PetscInt entries, Csr *csr);
 PetscErrorCode CsrDestroy(Csr *csr);
 PetscErrorCode CsrFromTriplets(PetscInt rows, PetscInt columns, const Triplets *triplets, Csr *csr);
@@ -50,8 +61,8 @@ double CsrBytes(const Csr *csr);
 /* The entries, padding included, of plain sliced ELLPACK. */
 double CsrPaddedEntries(const Csr *csr, PetscInt slice_height);
 
-PetscErrorCode TripletsReserve(Triplets *triplets, PetscInt capacity);
-PetscErrorCode TripletsAppend(Triplets *triplets, PetscInt row, PetscInt column, PetscScalar value);
+PetscErrorCode TripletsAllocate(PetscInt capacity, Triplets *triplets);
+void           TripletsAppend(Triplets *triplets, PetscInt row, PetscInt column, PetscScalar value);
 PetscErrorCode TripletsDestroy(Triplets *triplets);
 
 /* The SplitMix64 generator's output number `key`: the same on every platform, and free to take in any order. */

@@ -52,7 +52,7 @@ PetscBool CsrFileIsMissing(const char name[], const char folder[])
   return (PetscBool)!Resolve(name, folder, &source);
 }
 
-PetscErrorCode CsrLoad(const char name[], const char folder[], Csr *csr)
+PetscErrorCode CsrLoad(const char name[], const char folder[], const Demand *demand, Csr *csr)
 {
   Source source;
 
@@ -61,12 +61,12 @@ PetscErrorCode CsrLoad(const char name[], const char folder[], Csr *csr)
              "%s: no such file, here or in the -matrices folder \"%s\"; the generators are grid:N:DIM:BOX:DOF, "
              "band:N:LO:HI:W and rmat:S:D",
              name, folder);
-  if (IsGeneratorName(source.path)) PetscCall(CsrGenerate(source.path, csr));
-  else if (IsPetscBinaryMatrix(source.path)) PetscCall(CsrReadPetscBinary(source.path, csr));
-  else PetscCall(CsrReadMatrixMarket(source.path, csr));
+  if (IsGeneratorName(source.path)) PetscCall(CsrGenerate(source.path, demand, csr));
+  else if (IsPetscBinaryMatrix(source.path)) PetscCall(CsrReadPetscBinary(source.path, demand, csr));
+  else PetscCall(CsrReadMatrixMarket(source.path, demand, csr));
   if (source.tiled_entries > 0) {
     Csr                  tile    = *csr;
-    const PetscErrorCode outcome = CsrTile(name, &tile, source.tiled_entries, csr);
+    const PetscErrorCode outcome = CsrTile(name, &tile, source.tiled_entries, demand, csr);
 
     PetscCall(CsrDestroy(&tile));
     PetscCall(outcome);

@@ -55,11 +55,11 @@ static PetscErrorCode ReadBanner(Market *market)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ReadSize(Market *market)
+static PetscErrorCode ReadSize(Market *market, const Demand *demand)
 {
-  Text       *text = &market->text;
-  double      rows = 0, columns = 0, entries = 0;
-  const char *objection;
+  Text  *text = &market->text;
+  double rows = 0, columns = 0, entries = 0, stored;
+  char   place[PETSC_MAX_PATH_LEN + 32];
 
   PetscFunctionBeginUser;
   PetscCall(TextNextLine(text, PETSC_TRUE));
@@ -73,9 +73,10 @@ static PetscErrorCode ReadSize(Market *market)
   if (market->format == COORDINATE) PetscCall(TextGetWholeNumber(text, 2, "number of entries", &entries));
   else if (market->symmetry == GENERAL) entries = rows * columns;
   else entries = rows * (market->symmetry == SKEW_SYMMETRIC ? rows - 1 : rows + 1) / 2;
-  objection = CsrSizeObjection(rows, columns, market->symmetry == GENERAL ? entries : 2 * entries);
-  CheckText(text, !objection, "a matrix of %.15g by %.15g with %.15g entries is too large: %s", rows, columns, entries,
-            objection);
+  stored = market->symmetry == GENERAL ? entries : 2 * entries;
+  snprintf(place, sizeof(place), "%s:%lld", text->path, text->line_number);
+  PetscCall(CsrCheckSize(place, (CsrSize){rows, columns, stored, PETSC_TRUE}, demand));
+  PetscCall(TripletsAllocate((PetscInt)stored, &market->triplets));
   market->rows     = (PetscInt)rows;
   market->columns  = (PetscInt)columns;
   market->promised = (PetscInt)entries;
@@ -118,7 +119,7 @@ static PetscErrorCode ReadEntry(Market *market, PetscInt row, PetscInt column)
             "a skew-symmetric matrix has only zeros on its diagonal");
   if (row < column && !market->first_line_above) market->first_line_above = text->line_number;
   if (row > column && !market->first_line_below) market->first_line_below = text->line_number;
-  PetscCall(TripletsAppend(&market->triplets, row, column, value));
+  TripletsAppend(&market->triplets, row, column, value);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -186,31 +187,30 @@ static PetscErrorCode AddMirrorImages(Market *market)
 
     if (market->symmetry == SKEW_SYMMETRIC) value = -value;
     if (market->symmetry == HERMITIAN) value = PetscConj(value);
-    if (triplets->row[k] != triplets->column[k])
-      PetscCall(TripletsAppend(triplets, triplets->column[k], triplets->row[k], value));
+    if (triplets->row[k] != triplets->column[k]) TripletsAppend(triplets, triplets->column[k], triplets->row[k], value);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Read(Market *market, Csr *csr)
+static PetscErrorCode Read(Market *market, const Demand *demand, Csr *csr)
 {
   PetscFunctionBeginUser;
   PetscCall(ReadBanner(market));
-  PetscCall(ReadSize(market));
+  PetscCall(ReadSize(market, demand));
   PetscCall(ReadEntries(market));
   if (market->symmetry != GENERAL) PetscCall(AddMirrorImages(market));
   PetscCall(CsrFromTriplets(market->rows, market->columns, &market->triplets, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode CsrReadMatrixMarket(const char path[], Csr *csr)
+PetscErrorCode CsrReadMatrixMarket(const char path[], const Demand *demand, Csr *csr)
 {
   Market         market = {0};
   PetscErrorCode outcome;
 
   PetscFunctionBeginUser;
   PetscCall(TextOpen(path, &market.text));
-  outcome = Read(&market, csr);
+  outcome = Read(&market, demand, csr);
   TextClose(&market.text);
   PetscCall(TripletsDestroy(&market.triplets));
   PetscCall(outcome);

@@ -62,6 +62,7 @@ static PetscErrorCode ReadInput(const char input[], Problem *p)
       p->size[t] *= p->extents[t][p->rank[t]++] = p->extent[(int)*index];
     }
   }
+  PetscCall(CheckHostMemory(input, ((double)p->size[0] + p->size[1] + p->size[2]) * sizeof(PetscScalar), 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

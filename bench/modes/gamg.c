@@ -142,7 +142,7 @@ static PetscErrorCode Run(Bench *bench, const char input[])
     PetscCall(PetscLogGpuTime()); /* so that an event lasts until its kernels end */
 #endif
   }
-  PetscCall(BenchLoadSquare(bench, input, &matrix));
+  PetscCall(BenchLoadSquare(bench, input, (Footprint){.matrices = 3, .row_vectors = 20}, &matrix));
   PetscCall(BenchMeasureEach(bench, Measure, &matrix));
   PetscCall(CsrDestroy(&matrix));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -44,9 +44,8 @@ static PetscErrorCode ReadShape(const char input[], Problem *p)
   CheckInput(sscanf(input, "%c%c:%9dx%9dx%9d%c", &p->transpose[0], &p->transpose[1], &p->m, &p->n, &p->k, &rest) == 5 &&
                  strchr("NT", p->transpose[0]) && strchr("NT", p->transpose[1]) && p->m > 0 && p->n > 0 && p->k > 0,
              "%s is no shape: write the transpositions and MxNxK, as in TN:16x16x1000000", input);
-  CheckInput(((double)p->m * p->k + (double)p->k * p->n + (double)p->m * p->n) * sizeof(PetscScalar) <
-                 HostMemoryBytes(),
-             "%s does not fit in this machine's memory", input);
+  PetscCall(CheckHostMemory(
+      input, ((double)p->m * p->k + (double)p->k * p->n + (double)p->m * p->n) * sizeof(PetscScalar), 0));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -166,7 +166,7 @@ static PetscErrorCode Run(Bench *bench, const char input[])
   PetscInt n;
 
   PetscFunctionBeginUser;
-  PetscCall(BenchLoadSquare(bench, input, &problem.matrix));
+  PetscCall(BenchLoadSquare(bench, input, (Footprint){.matrices = 1, .row_vectors = 7}, &problem.matrix));
   n = problem.matrix.rows;
   PetscCall(PetscMalloc3(n, &problem.b, n, &problem.x, n, &problem.product));
   for (PetscInt i = 0; i < n; i++) problem.b[i] = RandomScalar((uint64_t)i);

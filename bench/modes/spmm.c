@@ -146,7 +146,7 @@ static PetscErrorCode Run(Bench *bench, const char input[])
   const Csr *csr = &p.matrix;
 
   PetscFunctionBeginUser;
-  PetscCall(BenchLoad(bench, input, &p.matrix));
+  PetscCall(BenchLoad(bench, input, (Footprint){1, MOST_COLUMNS + 2, MOST_COLUMNS}, &p.matrix));
   PetscCall(PetscMalloc4(csr->columns, &p.u, csr->rows, &p.expected, csr->rows, &p.actual, csr->rows, &p.tolerance));
   for (PetscInt i = 0; i < csr->columns; i++) p.u[i] = RandomScalar((uint64_t)i);
   for (uint64_t j = 0; j < MOST_COLUMNS; j++)

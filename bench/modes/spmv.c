@@ -197,7 +197,7 @@ static PetscErrorCode Run(Bench *bench, const char input[])
 
   PetscFunctionBeginUser;
   PetscCall(BenchGetCopyRate(bench, &problem.copy_rate));
-  PetscCall(BenchLoad(bench, input, &problem.matrix));
+  PetscCall(BenchLoad(bench, input, problem.transposed ? (Footprint){3, 1, 5} : (Footprint){1, 4, 1}, &problem.matrix));
   if (problem.transposed) PetscCall(CsrTranspose(&problem.matrix, &problem.applied));
   else problem.applied = problem.matrix;
   PetscCall(PrepareCheck(&problem));

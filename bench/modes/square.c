@@ -19,7 +19,7 @@ PetscErrorCode SquareLoad(const Bench *bench, const char input[], Square *square
 
   PetscFunctionBeginUser;
   *square = (Square){.entries = -1};
-  PetscCall(BenchLoadSquare(bench, input, &square->matrix));
+  PetscCall(BenchLoadSquare(bench, input, (Footprint){.matrices = 2, .row_vectors = 2}, &square->matrix));
   n = square->matrix.rows;
   PetscCall(PetscMalloc3(n, &square->x, n, &square->expected, n, &square->actual));
   for (PetscInt i = 0; i < n; i++) square->x[i] = RandomScalar((uint64_t)i);

@@ -12,6 +12,8 @@ static const char help[] = "The Matrix Market reader takes every form of the for
 #define GENERAL       BANNER("coordinate real general")
 #define Values(...)   ((const PetscScalar[]){__VA_ARGS__})
 
+static const Demand no_demand;
+
 /* `mode` is zlib's: "wT" writes plain text. */
 static PetscErrorCode Write(const char mode[], const char text[], size_t length)
 {
@@ -26,7 +28,7 @@ static PetscErrorCode Read(const char text[], Csr *csr)
 {
   PetscFunctionBeginUser;
   PetscCall(Write("wT", text, strlen(text)));
-  PetscCall(CsrReadMatrixMarket(PATH, csr));
+  PetscCall(CsrReadMatrixMarket(PATH, &no_demand, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -50,7 +52,7 @@ static PetscErrorCode ExpectMatrix(const char text[], PetscInt rows, PetscInt co
     Csr         csr;
 
     PetscCall(Write(zipped ? "w" : "wT", text, strlen(text)));
-    PetscCall(CsrReadMatrixMarket(PATH, &csr));
+    PetscCall(CsrReadMatrixMarket(PATH, &no_demand, &csr));
     PetscCall(ExpectWellFormed(&csr));
     Expect(csr.rows == rows && csr.columns == columns && csr.entries == entries, "Wrong size for\n%s", text);
     for (PetscInt row = 0; row < rows; row++)
@@ -148,10 +150,10 @@ static PetscErrorCode TestRefusals(void)
   PetscFunctionBeginUser;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(damaged); i++)
     ExpectError(Read(damaged[i][0], &csr), PATH, damaged[i][1], damaged[i][2]);
-  ExpectError(CsrReadMatrixMarket("absent.mtx", &csr), "absent.mtx", "No such file");
-  ExpectError(CsrReadMatrixMarket(".", &csr), "directory");
+  ExpectError(CsrReadMatrixMarket("absent.mtx", &no_demand, &csr), "absent.mtx", "No such file");
+  ExpectError(CsrReadMatrixMarket(".", &no_demand, &csr), "directory");
   PetscCall(Write("wT", "\xff\xfe%\0%\0M\0", 8));
-  ExpectError(CsrReadMatrixMarket(PATH, &csr), ":1:", "UTF-16");
+  ExpectError(CsrReadMatrixMarket(PATH, &no_demand, &csr), ":1:", "UTF-16");
   memset(text + strlen(text), '1', 2000);
   ExpectError(Read(text, &csr), ":2:", "longer");
 
@@ -160,10 +162,10 @@ static PetscErrorCode TestRefusals(void)
   length = (long)fread(text, 1, sizeof(text), file);
   fclose(file);
   PetscCall(Write("wT", text, (size_t)length - 4));
-  ExpectError(CsrReadMatrixMarket(PATH, &csr), "compressed file is truncated");
+  ExpectError(CsrReadMatrixMarket(PATH, &no_demand, &csr), "compressed file is truncated");
   text[length - 6] ^= 1; /* in the checksum */
   PetscCall(Write("wT", text, (size_t)length));
-  ExpectError(CsrReadMatrixMarket(PATH, &csr), "compressed file is damaged");
+  ExpectError(CsrReadMatrixMarket(PATH, &no_demand, &csr), "compressed file is damaged");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -193,7 +195,7 @@ static PetscErrorCode TestMutations(PetscInt count)
     }
     PetscCall(Write("wT", text, (size_t)length));
     PetscCall(StartCatchingErrors());
-    error = CsrReadMatrixMarket(PATH, &csr);
+    error = CsrReadMatrixMarket(PATH, &no_demand, &csr);
     PetscCall(PetscPopErrorHandler());
     Expect(!error || error == PETSC_ERR_USER_INPUT, "Error %d for\n%s", (int)error, text);
     if (error) continue;

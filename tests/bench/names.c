@@ -10,6 +10,8 @@ static const char help[] = "Generators, tilings and PETSc's binary files give th
 
 #define BINARY "matrix.petsc"
 
+static const Demand no_demand;
+
 /* PETSc copies the entries one by one, so it also proves them in range and distinct. */
 static PetscErrorCode Load(const char name[], Mat *A)
 {
@@ -17,7 +19,7 @@ static PetscErrorCode Load(const char name[], Mat *A)
   Csr     csr;
 
   PetscFunctionBeginUser;
-  PetscCall(CsrLoad(name, ".", &csr));
+  PetscCall(CsrLoad(name, ".", &no_demand, &csr));
   PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, csr.rows, csr.columns, 0, NULL, A));
   PetscCall(MatSeqAIJSetPreallocationCSR(*A, csr.row_start, csr.column, csr.value));
   PetscCall(MatGetInfo(*A, MAT_LOCAL, &info));
@@ -66,7 +68,7 @@ static PetscErrorCode TestBand(void)
   Mat      A;
 
   PetscFunctionBeginUser;
-  PetscCall(CsrLoad("band:500:3:9:20", ".", &csr));
+  PetscCall(CsrLoad("band:500:3:9:20", ".", &no_demand, &csr));
   for (PetscInt row = 0; row < csr.rows; row++) {
     shortest = PetscMin(shortest, csr.row_start[row + 1] - csr.row_start[row]);
     longest  = PetscMax(longest, csr.row_start[row + 1] - csr.row_start[row]);
@@ -90,7 +92,7 @@ static PetscErrorCode TestRmat(void)
   PetscFunctionBeginUser;
   for (int k = 0; k <= 10; rows_with_k_ones *= (10.0 - k) / (k + 1), k++)
     expected += rows_with_k_ones * pow(1 - pow(0.76, 10 - k) * pow(0.24, k), 8 * 1024);
-  PetscCall(CsrLoad("rmat:10:8", ".", &csr));
+  PetscCall(CsrLoad("rmat:10:8", ".", &no_demand, &csr));
   for (PetscInt row = 0; row < csr.rows; row++) empty += csr.row_start[row] == csr.row_start[row + 1];
   Expect(csr.rows == 1024 && csr.entries > 6000 && csr.entries <= 8192, "The graph has another size");
   Expect(fabs(empty - expected) < 0.1 * expected, "%" PetscInt_FMT " empty rows, not about %g", empty, expected);
@@ -133,11 +135,11 @@ static PetscErrorCode TestBinary(void)
   PetscCall(VecDestroy(&b));
 
   PetscCall(Overwrite(4 + 1500, 1500));
-  ExpectError(CsrLoad(BINARY, ".", &csr), BINARY, "a column of row 0");
+  ExpectError(CsrLoad(BINARY, ".", &no_demand, &csr), BINARY, "a column of row 0");
   PetscCall(Overwrite(4 + 7, -1));
-  ExpectError(CsrLoad(BINARY, ".", &csr), BINARY, "length of row 7");
+  ExpectError(CsrLoad(BINARY, ".", &no_demand, &csr), BINARY, "length of row 7");
   Expect(!truncate(BINARY, 1000), "Cannot truncate " BINARY);
-  ExpectError(CsrLoad(BINARY, ".", &csr), BINARY, "truncated");
+  ExpectError(CsrLoad(BINARY, ".", &no_demand, &csr), BINARY, "truncated");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -149,10 +151,10 @@ static PetscErrorCode TestTiledFile(void)
   PetscFunctionBeginUser;
   fputs("%%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 3\n2 1\n", file);
   fclose(file);
-  PetscCall(CsrLoad("box2x3", ".", &csr));
+  PetscCall(CsrLoad("box2x3", ".", &no_demand, &csr));
   Expect(csr.rows == 2 && csr.columns == 3, "A name that ends like a tiling was tiled");
   PetscCall(CsrDestroy(&csr));
-  PetscCall(CsrLoad("box2x3×1e1", ".", &csr));
+  PetscCall(CsrLoad("box2x3×1e1", ".", &no_demand, &csr));
   Expect(csr.rows == 10 && csr.columns == 15 && csr.entries == 10 && csr.column[8] == 14 && csr.column[9] == 12,
          "The tiles do not lie along the diagonal");
   Expect(csr.value[0] != csr.value[2], "The tiles have the same values");
@@ -186,7 +188,7 @@ int main(int argc, char **argv)
   PetscCall(TestBinary());
   PetscCall(TestTiledFile());
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(refused); i++)
-    ExpectError(CsrLoad(refused[i][0], ".", &csr), refused[i][0], refused[i][1]);
+    ExpectError(CsrLoad(refused[i][0], ".", &no_demand, &csr), refused[i][0], refused[i][1]);
   PetscCall(FinishTest());
   return 0;
 }
