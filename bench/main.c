@@ -59,17 +59,20 @@ static void TakeVariants(int *argc, char **argv, Bench *bench)
 static PetscErrorCode ReportError(MPI_Comm comm, int line, const char *function, const char *file, PetscErrorCode error,
                                   PetscErrorType type, const char *message, void *context)
 {
-  const Bench *bench = context;
+  static PetscBool is_traced;
+  const Bench     *bench = context;
+  /* PETSc 3.18's allocator gives a line's number for the code. */
+  const PetscBool is_shortage = (PetscBool)(error == PETSC_ERR_MEM || !strcmp(function, "PetscMallocAlign"));
 
-  if (error != PETSC_ERR_USER_INPUT && error != PETSC_ERR_MEM)
-    return PetscTraceBackErrorHandler(comm, line, function, file, error, type, message, context);
-  BenchShowProgress(bench, "");
+  if (type == PETSC_ERROR_INITIAL) is_traced = (PetscBool)(!is_shortage && error != PETSC_ERR_USER_INPUT);
+  if (is_traced) return PetscTraceBackErrorHandler(comm, line, function, file, error, type, message, context);
   if (type != PETSC_ERROR_INITIAL) return error;
-  if (error == PETSC_ERR_MEM) {
+  BenchShowProgress(bench, "");
+  if (is_shortage) {
     const HostMemory left = HostMemoryLeft(bench->other_ranks);
 
-    fprintf(stderr, "sellhip-bench: out of memory, with %.3g GB left %s; try a smaller input. %s\n", left.bytes / 1e9,
-            left.bound, message);
+    fprintf(stderr, "sellhip-bench: out of memory, with %.3g GB of the host's left %s; try a smaller input (%s)\n",
+            left.bytes / 1e9, left.bound, message);
   } else fprintf(stderr, "sellhip-bench: %s\n", message);
   return error;
 }

@@ -194,7 +194,7 @@ static PetscErrorCode ShuffleVertices(PetscInt vertices, Triplets *edges)
 
 static PetscErrorCode GenerateRmat(const char name[], const double parameters[], const Demand *demand, Csr *csr)
 {
-  const double vertices = pow(2, parameters[0]), count = vertices * parameters[1];
+  const double vertices = pow(2, parameters[0]), count = parameters[1] ? vertices * parameters[1] : 0;
   Triplets     edges = {0};
 
   PetscFunctionBeginUser;
