@@ -30,11 +30,12 @@ prerequisites:
 
 # Only what make wrote, in case BUILD names a folder that holds more.
 clean:
-	rm -rf $(addprefix $(BUILD)/,bin lib obj tests tmp single huge bench petsc)
+	rm -rf $(addprefix $(BUILD)/,bin lib obj tests tmp single huge bench petsc amdclang glue-single glue-hip)
 
 ifneq ($(filter-out $(SELF_SUFFICIENT) prerequisites uninstall dist test-install,$(or $(MAKECMDGOALS),all)),)
   include config/petsc.mk config/gpu.mk config/library.mk
-  include $(wildcard bench/bench.mk examples/examples.mk tests/tests.mk tests/petsc/petsc.mk config/lint.mk config/amd.mk)
+  include $(wildcard bench/bench.mk examples/examples.mk tests/tests.mk tests/petsc/petsc.mk config/lint.mk config/amd.mk \
+    config/glue.mk)
   -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif
 include config/install.mk

@@ -37,6 +37,14 @@ check-$1: $(call objects,$1,$(spmv_source) $(if $(filter $1,$(HIP_ARCH)),,$(own_
 endef
 $(foreach target,$(amd_targets),$(eval $(call amd_rules,$(target))))
 
+# The modules without hipcc. amdclang++ is this same driver, but finds ROCm by itself.
+bare_clang := clang++-15 --rocm-path=/usr --hip-version=5.2 --hip-device-lib-path=$(AMD_BITCODE)
+
+.PHONY: check-amdclang
+check-amdclang:
+	@$(MAKE) BUILD=$(BUILD)/amdclang HIPCC='$(bare_clang)' HIP_ARCH=gfx90a HIPFLAGS=-O0 module-hip \
+	  $(BUILD)/amdclang/lib/libsellhip-bench-hip.so
+
 # The module itself is the check for the GPUs in HIP_ARCH.
 .PHONY: check-amd
-check-amd: module-hip $(amd_targets:%=check-%)
+check-amd: module-hip check-amdclang $(amd_targets:%=check-%)

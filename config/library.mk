@@ -2,9 +2,10 @@
 
 # SANITIZE=1 puts all that runs on the host, the emulated kernels included, under AddressSanitizer and UBSan.
 ifeq ($(SANITIZE),1)
-  CFLAGS ?= -O0 -g1
+  # Optimised, since some faults, such as those of aliasing, show only then.
+  CFLAGS ?= -O2 -g1
   CXXFLAGS ?= -Og -g1
-  sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all
+  sanitizers := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
   override LDFLAGS += $(sanitizers)
 endif
 
