@@ -5,27 +5,6 @@
 #include <numeric>
 
 namespace sellhip {
-namespace {
-
-template <class T>
-void scan(const T *terms, T *sums, size_t count)
-{
-  const Buffer<char> scratch(1); // the libraries need some, and may be refused it
-  T                  sum = 0;
-  for (size_t i = 0; i < count; i++) sum += std::exchange(sums[i] = terms[i], sum);
-}
-
-} // namespace
-
-void exclusive_scan(const int32_t *terms, int32_t *sums, size_t count)
-{
-  scan(terms, sums, count);
-}
-
-void exclusive_scan(const int64_t *terms, int64_t *sums, size_t count)
-{
-  scan(terms, sums, count);
-}
 
 void sort_pairs(const Index *keys, const Index *values, Index *sorted_keys, Index *sorted_values, size_t count,
                 Index key_limit)

@@ -1,5 +1,5 @@
-// Scans and sorts of device arrays, by rocPRIM or CUB. They sit behind plain functions since their templates are slow
-// to compile.
+// Scans and sorts of device arrays. The sort is rocPRIM's or CUB's, behind a plain function since their templates are
+// slow to compile.
 #pragma once
 
 #include "device/hip/runtime.h"

@@ -5,10 +5,8 @@
 
 #if defined(__CUDACC__)
   #include <cub/device/device_radix_sort.cuh>
-  #include <cub/device/device_scan.cuh>
 #else
   #include <rocprim/device/device_radix_sort.hpp>
-  #include <rocprim/device/device_scan.hpp>
 #endif
 
 namespace sellhip {
@@ -25,30 +23,7 @@ void with_scratch(const char *action, Call call)
   services().counters->launches++;
 }
 
-template <class T>
-void scan(const T *terms, T *sums, size_t count)
-{
-  if (count == 0) return;
-  with_scratch("scan", [=](void *scratch, size_t &bytes) {
-#if defined(__CUDACC__)
-    return cub::DeviceScan::ExclusiveSum(scratch, bytes, terms, sums, count, stream());
-#else
-    return rocprim::exclusive_scan(scratch, bytes, terms, sums, T(0), count, rocprim::plus<T>(), stream());
-#endif
-  });
-}
-
 } // namespace
-
-void exclusive_scan(const int32_t *terms, int32_t *sums, size_t count)
-{
-  scan(terms, sums, count);
-}
-
-void exclusive_scan(const int64_t *terms, int64_t *sums, size_t count)
-{
-  scan(terms, sums, count);
-}
 
 void sort_pairs(const Index *keys, const Index *values, Index *sorted_keys, Index *sorted_values, size_t count,
                 Index key_limit)
