@@ -20,7 +20,8 @@ PetscErrorCode BenchOpenDevice(Bench *bench)
   bench->vendor = dlsym(module, "BenchVendorModule");
   CheckInput(bench->vendor && bench->vendor->signature == SELLHIP_SIGNATURE,
              "%s was built for another version of sellhip or other scalar or index types; rebuild it", name);
-  bench->vendor->start();
+  PetscCall(SellHipWait()); /* which selects its GPU on this thread */
+  VendorCall(bench, bench->vendor->start());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

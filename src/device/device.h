@@ -32,6 +32,12 @@ bool             SellHipDeviceIsHost(void);
 const char      *SellHipDeviceKindName(SellHipDeviceKind kind);
 SellHipCounters *SellHipDeviceCounters(void);
 
+/* Nothing here is locked. So the first thread to claim the device owns it, and others fail, unless the program's threads
+   are known to take turns and all are admitted. Disowning ends both. */
+SellHipStatus SellHipClaimDevice(void);
+void          SellHipDeviceAdmitAnyThread(bool admits);
+void          SellHipDisownDevice(void);
+
 /* Records why a call fails, and returns `status`. */
 SellHipStatus SellHipFail(SellHipStatus status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 const char   *SellHipLastFailure(void);

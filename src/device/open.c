@@ -91,6 +91,7 @@ SellHipStatus SellHipDeviceClose(void)
   SellHipMemoryTrim();
   SellHipBulkRelease();
   SellHipDeviceSetCurrent(NULL);
+  SellHipDisownDevice();
   return SellHipDeviceRuntime()->close();
 }
 

@@ -33,6 +33,7 @@ static SellHipStatus Transfer(SellHipStream stream, SellHipDirection direction, 
 
   if (!bytes) return SELLHIP_OK;
   if (SellHipDeviceIsHost()) return SellHipCopy(to, from, bytes); /* nothing crosses a bus, so nothing is counted */
+  SellHipTry(SellHipClaimDevice());
   SellHipBeginTransfer(direction);
   status = runtime->start_transfer(stream, direction, to, from, bytes);
   if (!status && wait) status = runtime->synchronize();

@@ -2,38 +2,26 @@
 #include "sys/sellhipimpl.h"
 
 #include "device/bulk.h"
+#include "sys/petscgpu.h"
 
-#include <petscdevice.h>
 #include <petscviewer.h>
 
 #include <stdlib.h>
-
-/* A PETSc built for a GPU has chosen a device and a stream, which we share. Its own headers for these variables would
-   need the vendor's. */
-#if defined(PETSC_HAVE_CUDA)
-PETSC_EXTERN void *PetscDefaultCudaStream;
-  #define PETSC_GPU_STREAM PetscDefaultCudaStream
-  #define PETSC_GPU_KIND   SELLHIP_DEVICE_CUDA
-#elif defined(PETSC_HAVE_HIP)
-PETSC_EXTERN void *PetscDefaultHipStream;
-  #define PETSC_GPU_STREAM PetscDefaultHipStream
-  #define PETSC_GPU_KIND   SELLHIP_DEVICE_HIP
-#endif
 
 typedef struct {
   char      device[64];
   PetscInt  ordinal, wave_size, copy_threads;
   PetscReal limit_mib;
-  PetscBool pool, pool_is_set;
+  PetscBool pool, pool_is_set, any_thread;
 } DeviceOptions;
-
-static SellHipOpenRequest request;
 
 static PetscErrorCode ReadOptions(DeviceOptions *options)
 {
   PetscFunctionBegin;
   *options = (DeviceOptions){.device = "auto", .ordinal = PETSC_DECIDE, .wave_size = 64, .pool = PETSC_TRUE};
   options->copy_threads = SellHipBulkSpareThreads(PetscGlobalSize);
+  /* Only a thread-safe PETSc lets threads call it at once. */
+  options->any_thread = PetscDefined(HAVE_THREADSAFETY) ? PETSC_FALSE : PETSC_TRUE;
   PetscOptionsBegin(PETSC_COMM_SELF, NULL, "sellhip device options", "Sys");
   PetscCall(PetscOptionsString("-sellhip_device", "auto, cpu, hip, cuda or emulator", "SellHipGetDeviceName", "auto",
                                options->device, sizeof(options->device), NULL));
@@ -47,6 +35,8 @@ static PetscErrorCode ReadOptions(DeviceOptions *options)
                              &options->pool, &options->pool_is_set));
   PetscCall(PetscOptionsInt("-sellhip_copy_threads", "Threads that help to copy large matrices to and from a GPU", NULL,
                             options->copy_threads, &options->copy_threads, NULL));
+  PetscCall(PetscOptionsBool("-sellhip_any_thread", "The program's threads take turns, so any may use sellhip", NULL,
+                             options->any_thread, &options->any_thread, NULL));
   PetscOptionsEnd();
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -79,27 +69,6 @@ static int RankOnNode(void)
   return PetscGlobalRank;
 }
 
-#if defined(PETSC_GPU_KIND)
-static PetscErrorCode FollowPetscDevice(PetscInt asked_for)
-{
-  PetscDeviceContext context;
-  PetscDevice        device;
-  PetscInt           ordinal;
-
-  PetscFunctionBegin;
-  PetscCall(PetscDeviceContextGetCurrentContext(&context));
-  PetscCall(PetscDeviceContextGetDevice(context, &device));
-  PetscCall(PetscDeviceGetDeviceId(device, &ordinal));
-  PetscCheck(asked_for == PETSC_DECIDE || asked_for == ordinal, PETSC_COMM_SELF, PETSC_ERR_ARG_INCOMP,
-             "-sellhip_device_id %" PetscInt_FMT " is not PETSc's own GPU, %" PetscInt_FMT
-             ": choose both with -device_select instead",
-             asked_for, ordinal);
-  request.ordinal = (int)ordinal;
-  request.stream  = PETSC_GPU_STREAM;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-#endif
-
 /* An absent device leaves none open, and is no error here. */
 static PetscErrorCode TryToOpen(SellHipDeviceKind kind, const DeviceOptions *options)
 {
@@ -109,16 +78,15 @@ static PetscErrorCode TryToOpen(SellHipDeviceKind kind, const DeviceOptions *opt
 
   PetscFunctionBegin;
   if (status == SELLHIP_OK) {
-    request = (SellHipOpenRequest){.ordinal = RankOnNode() % count, .wave_size = (int)options->wave_size};
+    SellHipOpenRequest request = {.ordinal = RankOnNode() % count, .wave_size = (int)options->wave_size};
+
     if (options->ordinal != PETSC_DECIDE && kind != SELLHIP_DEVICE_CPU) {
       PetscCheck(options->ordinal >= 0 && options->ordinal < count, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
                  "-sellhip_device_id %" PetscInt_FMT " is out of range: use 0 to %d, or -1 to spread the ranks",
                  options->ordinal, count - 1);
       request.ordinal = (int)options->ordinal;
     }
-#if defined(PETSC_GPU_KIND)
-    if (kind == PETSC_GPU_KIND) PetscCall(FollowPetscDevice(options->ordinal));
-#endif
+    PetscCall(SellHipFollowPetscGpu(kind, options->ordinal, &request));
     status = SellHipDeviceOpen(kind, &request);
   }
   if (status == SELLHIP_UNAVAILABLE) {
@@ -174,6 +142,7 @@ static PetscErrorCode OpenDevice(void)
              "-sellhip_device %s is not available: %s. The choices are auto, cpu, hip, cuda and emulator, and the "
              "first two always work",
              options.device, SellHipLastFailure());
+  SellHipDeviceAdmitAnyThread(options.any_thread);
   PetscCall(PetscRegisterFinalize(CloseDevice));
   PetscCall(PetscInfo(NULL, "sellhip runs on the %s device: %s\n", SellHipDeviceCurrent()->name,
                       SellHipDeviceCurrent()->properties.name));
@@ -183,7 +152,13 @@ static PetscErrorCode OpenDevice(void)
 PetscErrorCode SellHipUseDevice(void)
 {
   PetscFunctionBegin;
-  if (PetscUnlikely(!SellHipDeviceCurrent())) PetscCall(OpenDevice());
+  SellHipCall(SellHipClaimDevice());
+  if (PetscUnlikely(!SellHipDeviceCurrent())) {
+    const PetscErrorCode error = OpenDevice();
+
+    if (error) SellHipDisownDevice();
+    PetscCall(error);
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -218,29 +193,5 @@ PetscErrorCode SellHipDeviceView(PetscViewer viewer)
   else
     PetscCall(PetscViewerASCIIPrintf(viewer, "sellhip device: %s %d, %s, waves of %d\n", device->name, device->ordinal,
                                      device->properties.name, device->properties.wave_size));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscBool SellHipDeviceIsPetscs(void)
-{
-#if defined(PETSC_GPU_KIND)
-  return (PetscBool)(SellHipDeviceCurrent()->kind == PETSC_GPU_KIND);
-#else
-  return PETSC_FALSE;
-#endif
-}
-
-PetscErrorCode SellHipJoinPetscStream(void)
-{
-  PetscFunctionBegin;
-#if defined(PETSC_GPU_KIND)
-  if (PETSC_GPU_STREAM != request.stream) {
-    PetscDeviceContext context;
-
-    PetscCall(PetscDeviceContextGetCurrentContext(&context));
-    PetscCall(PetscDeviceContextSynchronize(context));
-    SellHipCall(SellHipSynchronize());
-  }
-#endif
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -13,7 +13,7 @@ _Static_assert(sizeof(SellHipIndex) == sizeof(PetscInt) && sizeof(SellHipScalar)
                "The kernels' types are not PETSc's");
 
 /* Opens the device that the options ask for, unless one is open, for SellHipDeviceCurrent() to return. A failure is
-   not remembered. Not collective. */
+   not remembered. Fails on a second thread without -sellhip_any_thread. Not collective. */
 PETSC_INTERN PetscErrorCode SellHipUseDevice(void);
 PETSC_INTERN PetscErrorCode SellHipDeviceShowHelp(void);
 /* Prints one line that names the open device. */
