@@ -1,8 +1,10 @@
 # Builds the test programs, and has PETSc's harness turn their /*TEST ... TEST*/ blocks into scripts for tests/run.
 
 TEST_BUILD := $(BUILD)/tests
-test_sources := $(filter-out tests/support/% tests/kernels/%,$(wildcard tests/*/*.c))
+test_sources := $(filter-out tests/support/% tests/kernels/% tests/device/%,$(wildcard tests/*/*.c))
 test_programs := $(test_sources:tests/%.c=$(TEST_BUILD)/%)
+device_test_sources := $(wildcard tests/device/*.c)
+device_tests := $(device_test_sources:tests/%.c=$(TEST_BUILD)/%)
 test_support := $(call objects,c,$(wildcard tests/support/*.c))
 kernel_layer_sources := $(shell find src/device src/csr src/mat/impls/sell/seq src/backends -name '*.c') \
   $(wildcard src/mat/impls/aij/rmerge/cpu/*.c src/mat/impls/dense/cpu/*.c)
@@ -10,7 +12,7 @@ harness_generator := $(firstword $(wildcard $(PETSC_PREFIX)/share/petsc/examples
   $(PETSC_ROOT)/config/gmakegentest.py))
 
 .PHONY: tests run-test test-huge
-tests: library module-emulator $(test_programs) $(TEST_BUILD)/kernels/single $(TEST_BUILD)/testfiles
+tests: library module-emulator $(test_programs) $(device_tests) $(TEST_BUILD)/kernels/single $(TEST_BUILD)/testfiles
 
 run-test: all tests
 	@tests/run --build $(BUILD) $(if $(DEVICES),--devices '$(DEVICES)') $(TESTS)
@@ -19,6 +21,11 @@ $(BUILD)/obj/c/tests/%: private compile_c += -Itests/support
 
 $(test_programs): $(TEST_BUILD)/%: $(BUILD)/obj/c/tests/%.c.o $(test_support) | $(LIBRARY)
 	$(call step,link) $(MPICC) $(LDFLAGS) $^ $(LINK_SELLHIP) $(PETSC_LIBS) -o $@
+
+# These call what the library hides, so they are linked to its kernel layer, and find the modules beside themselves.
+$(device_tests): $(TEST_BUILD)/%: $(BUILD)/obj/c/tests/%.c.o $(call objects,c,$(kernel_layer_sources))
+	$(call step,link) $(CC) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
+	@ln -sf $(patsubst %,../../lib/libsellhip-%.so,emulator hip cuda) $(@D)
 
 # A second build of the kernel layer, in single precision. The program finds its modules beside itself.
 $(TEST_BUILD)/kernels/single: FORCE
@@ -36,7 +43,7 @@ $(BUILD)/lib/single $(BUILD)/lib/huge: $(BUILD)/lib/%: $(call objects,c,tests/ke
 	$(call step,link) $(CC) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
 # The generator logs into the folder of the package that it is told about, which keeps it out of PETSc's.
-$(TEST_BUILD)/testfiles: $(test_sources) $(BUILD)/obj/c/command
+$(TEST_BUILD)/testfiles: $(test_sources) $(device_test_sources) $(BUILD)/obj/c/command
 	@test -n '$(harness_generator)' || { echo "The PETSc in $(PETSC_PREFIX) has no test harness. On Debian and Ubuntu," \
 	  "install libpetsc$(basename $(PETSC_VERSION))-dev-examples." >&2; exit 1; }
 	$(call step,harness) rm -f $(TEST_BUILD)/*/run*.sh && python3 -B $(harness_generator) --petsc-dir=$(PETSC_ROOT) \
