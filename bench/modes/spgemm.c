@@ -23,7 +23,7 @@ static const SellHipProductEntries *library;
   PetscCheck((__VA_ARGS__) == SELLHIP_OK, PETSC_COMM_SELF, PETSC_ERR_GPU, "%s", library->last_failure())
 
 typedef struct {
-  SellHipCsrView a;
+  SellHipCsr    *a;
   SellHipProduct product;
 } Operands;
 
@@ -33,7 +33,7 @@ static PetscErrorCode Count(void *context)
 
   PetscFunctionBeginUser;
   library->release(&operands->product);
-  LibraryCall(library->count(&operands->product, &operands->a, &operands->a));
+  LibraryCall(library->count(&operands->product, operands->a, operands->a));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -42,7 +42,7 @@ static PetscErrorCode Fill(void *context)
   Operands *operands = context;
 
   PetscFunctionBeginUser;
-  LibraryCall(library->fill(&operands->product, &operands->a, &operands->a, true));
+  LibraryCall(library->fill(&operands->product, operands->a, operands->a, true));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -54,15 +54,15 @@ static PetscErrorCode Form(void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Check(const SellHipCsrView *device, Square *square, Result *result)
+static PetscErrorCode Check(const SellHipCsr *device, Square *square, Result *result)
 {
   Csr c;
 
   PetscFunctionBeginUser;
   PetscCall(CsrAllocate(device->rows, device->columns, device->entries, &c));
-  LibraryCall(library->download(c.row_start, device->row_start, ((size_t)c.rows + 1) * sizeof(PetscInt)));
-  LibraryCall(library->download(c.column, device->column, (size_t)c.entries * sizeof(PetscInt)));
-  LibraryCall(library->download(c.value, device->value, (size_t)c.entries * sizeof(PetscScalar)));
+  LibraryCall(library->download(device->row_start, ((size_t)c.rows + 1) * sizeof(PetscInt), c.row_start));
+  LibraryCall(library->download(device->column, (size_t)c.entries * sizeof(PetscInt), c.column));
+  LibraryCall(library->download(device->value, (size_t)c.entries * sizeof(PetscScalar), c.value));
   for (PetscInt row = 0; row < c.rows; row++) {
     for (PetscInt k = c.row_start[row], previous = -1; k < c.row_start[row + 1]; previous = c.column[k++])
       if (c.column[k] <= previous || c.column[k] >= c.columns) result->is_wrong = PETSC_TRUE;
@@ -87,7 +87,7 @@ static PetscErrorCode TimeAndCheck(const Bench *bench, Operands *operands, Squar
   PetscCall(BenchTime(bench, Form, operands, &result->values[TIME]));
   PetscCall(SellHipGetCounter(SELLHIP_COUNTER_PEAK_BYTES, &peak));
   result->values[PEAK] = (double)peak / 1e6;
-  PetscCall(Check(&operands->product.c, square, result));
+  PetscCall(Check(operands->product.c, square, result));
   if (operands->product.by_vendor) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(BenchTime(bench, Fill, operands, &result->values[NUMERIC_TIME]));
   snprintf(result->note, sizeof(result->note), "rows copied %lld, merged %lld, accumulated %lld, split %lld",
@@ -105,12 +105,12 @@ static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *co
 
   PetscFunctionBeginUser;
   PetscCall(SellHipResetPeakBytes());
-  status = library->stage(&host, &operands.a);
-  if (!status) status = library->count(&operands.product, &operands.a, &operands.a);
+  status = library->copy_csr(&host, &operands.a);
+  if (!status) status = library->count(&operands.product, operands.a, operands.a);
   if (status) snprintf(result->note, sizeof(result->note), "skipped: %s", library->last_failure());
   else PetscCall(TimeAndCheck(bench, &operands, square, result));
   library->release(&operands.product);
-  library->unstage(&operands.a);
+  library->release_csr(&operands.a);
   library->trim_pool();
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,140 +1,93 @@
 #include "comm/halo.h"
 
-#include "csr/kernels.h"
-#include "comm/shortage.h"
+#include "comm/routes.h"
+#include "device/buffer.h"
 
-#include <petscsf.h>
-#include <petsc/private/isimpl.h>
+/* The device's arrays are made at their first use. */
+struct SellHipHaloData {
+  SellHipRoutes routes;
+  PetscInt     *ghost;     /* as given to SellHipHaloUpdate() */
+  PetscInt     *reordered; /* NULL if the ghosts come by owner; else the ghost for each item, then the reverse */
+  PetscInt      sum_count; /* the distinct items among those shared */
 
-/* On the cpu device the two are one array. */
-typedef struct {
-  PetscInt     count;
-  PetscScalar *device, *host;
-} Buffer;
-
-struct _n_SellHipHalo {
-  PetscSF   sf;           /* from `shared` as roots to `ghosts` as leaves */
-  PetscInt *ghost_column; /* on the host */
-  PetscInt *shared_index; /* on the device: the local entries that are ghosts elsewhere */
-  Buffer    shared, ghosts;
-  PetscBool has_multiplied[2]; /* since the latest update, plain and transposed */
+  SellHipBuffer shared, reordering, sums;
+  SellHipBuffer values; /* of the shared items, the ghosts, and the reordered ghosts */
+  int           columns, column_capacity;
 };
 
-static const SellHipRuntime *Runtime(void)
+/* The same for one call. */
+typedef struct {
+  const PetscInt *shared, *ghost_of_item, *item_of_ghost;
+  SellHipRowSums  sums;
+  PetscScalar    *shared_values, *ghost_values, *item_values;
+} Arrays;
+
+static const SellHipCsrKernels *Kernels(void)
 {
-  return SellHipDeviceCurrent()->backend->runtime;
+  return SellHipDeviceCurrent()->backend->csr;
 }
 
-static size_t Bytes(const Buffer *buffer)
+static PetscInt GhostCount(SellHipHalo halo)
 {
-  return (size_t)buffer->count * sizeof(PetscScalar);
+  return SellHipItemCount(halo->routes.owners);
 }
 
-static SellHipStatus BufferAllocate(Buffer *buffer)
+static PetscInt SharedCount(SellHipHalo halo)
 {
-  SellHipTry(SellHipAllocateArray(buffer->count, &buffer->device));
-  if (!SellHipDeviceIsHost() && buffer->count) return Runtime()->allocate_pinned(Bytes(buffer), (void **)&buffer->host);
-  buffer->host = buffer->device;
-  return SELLHIP_OK;
+  return SellHipItemCount(halo->routes.holders);
 }
 
-static SellHipStatus BufferUnspill(Buffer *buffer)
+static PetscErrorCode ConnectReordered(MPI_Comm comm, PetscInt count, const PetscSFNode owner[], SellHipHalo halo)
 {
-  SellHipTry(SellHipUnspill((void **)&buffer->device));
-  if (SellHipDeviceIsHost()) buffer->host = buffer->device;
-  return SELLHIP_OK;
-}
-
-static SellHipStatus BufferRelease(Buffer *buffer)
-{
-  SellHipRelease(buffer->device);
-  if (!buffer->host || buffer->host == buffer->device) return SELLHIP_OK;
-  SellHipTry(SellHipSynchronize());
-  return Runtime()->release_pinned(buffer->host);
-}
-
-/* Gives the SF roots that are packed, and lists the local entry that each of them is. */
-static PetscErrorCode Connect(SellHipHalo halo, PetscLayout columns, PetscInt **shared_index)
-{
-  const PetscInt     ghosts = halo->ghosts.count;
-  const PetscInt    *degree;
-  const PetscSFNode *owner;
-  PetscSFNode       *packed_owner;
-  PetscInt          *place, *ghost_place, shared = 0;
-  PetscSF            unpacked;
+  PetscSFNode *sorted;
+  PetscInt    *rank;
 
   PetscFunctionBegin;
-  PetscCall(PetscSFCreate(columns->comm, &unpacked));
-  PetscCall(PetscSFSetGraphLayout(unpacked, columns, ghosts, NULL, PETSC_COPY_VALUES, halo->ghost_column));
-  PetscCall(PetscSFComputeDegreeBegin(unpacked, &degree));
-  PetscCall(PetscSFComputeDegreeEnd(unpacked, &degree));
-  PetscCall(PetscMalloc2(columns->n, &place, ghosts, &ghost_place));
-  for (PetscInt i = 0; i < columns->n; i++) place[i] = degree[i] ? shared++ : -1;
-  PetscCall(PetscMalloc1(shared, shared_index));
-  for (PetscInt i = 0; i < columns->n; i++) {
-    if (degree[i]) (*shared_index)[place[i]] = i;
+  PetscCall(PetscMalloc1(2 * (size_t)count, &halo->reordered));
+  PetscCall(PetscMalloc2(count, &sorted, count, &rank));
+  for (PetscInt i = 0; i < count; i++) {
+    rank[i]            = owner[i].rank;
+    halo->reordered[i] = i;
   }
-  PetscCall(PetscSFBcastBegin(unpacked, MPIU_INT, place, ghost_place, MPI_REPLACE));
-  PetscCall(PetscSFBcastEnd(unpacked, MPIU_INT, place, ghost_place, MPI_REPLACE));
-
-  PetscCall(PetscSFGetGraph(unpacked, NULL, NULL, NULL, &owner));
-  PetscCall(PetscMalloc1(ghosts, &packed_owner));
-  for (PetscInt i = 0; i < ghosts; i++) packed_owner[i] = (PetscSFNode){.rank = owner[i].rank, .index = ghost_place[i]};
-  PetscCall(PetscSFCreate(columns->comm, &halo->sf));
-  PetscCall(PetscSFSetGraph(halo->sf, shared, ghosts, NULL, PETSC_OWN_POINTER, packed_owner, PETSC_OWN_POINTER));
-  PetscCall(PetscSFSetUp(halo->sf));
-  halo->shared.count = shared;
-  PetscCall(PetscFree2(place, ghost_place));
-  PetscCall(PetscSFDestroy(&unpacked));
+  PetscCall(PetscSortIntWithArray(count, rank, halo->reordered));
+  for (PetscInt i = 0; i < count; i++) {
+    sorted[i]                                   = owner[halo->reordered[i]];
+    halo->reordered[count + halo->reordered[i]] = i;
+  }
+  PetscCall(SellHipRoutesCreate(comm, count, sorted, &halo->routes));
+  PetscCall(PetscFree2(sorted, rank));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode AllocateOnDevice(SellHipHalo halo, const PetscInt shared_index[])
+PetscErrorCode SellHipHaloCreate(MPI_Comm comm, PetscInt ghost_count, const PetscSFNode owner[], SellHipHalo *halo)
 {
-  PetscFunctionBegin;
-  PetscCall(SellHipUseDevice());
-  SellHipCall(BufferAllocate(&halo->shared));
-  SellHipCall(BufferAllocate(&halo->ghosts));
-  SellHipCall(SellHipAllocateArray(halo->shared.count, &halo->shared_index));
-  SellHipCall(SellHipUpload(halo->shared_index, shared_index, (size_t)halo->shared.count * sizeof(PetscInt)));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode HaloCreate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],
-                                 SellHipHalo *halo)
-{
-  PetscInt      *shared_index = NULL;
-  PetscErrorCode error;
+  PetscInt in_order = 1;
 
   PetscFunctionBegin;
   PetscCall(PetscNew(halo));
-  (*halo)->ghosts.count = ghost_count;
-  PetscCall(PetscMalloc1(ghost_count, &(*halo)->ghost_column));
-  PetscCall(PetscArraycpy((*halo)->ghost_column, ghost_column, ghost_count));
-  PetscCall(Connect(*halo, columns, &shared_index));
-  error = AllocateOnDevice(*halo, shared_index);
-  PetscCall(PetscFree(shared_index));
-  error = SellHipShareFailure(columns->comm, error);
-  if (error) PetscCall(SellHipHaloDestroy(halo));
-  PetscCall(error);
+  while (in_order < ghost_count && owner[in_order - 1].rank <= owner[in_order].rank) in_order++;
+  if (in_order < ghost_count) PetscCall(ConnectReordered(comm, ghost_count, owner, *halo));
+  else PetscCall(SellHipRoutesCreate(comm, ghost_count, owner, &(*halo)->routes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipHaloUpdate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],
-                                 SellHipHalo *halo)
+PetscErrorCode SellHipHaloUpdate(PetscLayout layout, PetscInt ghost_count, const PetscInt ghost[], SellHipHalo *halo)
 {
-  PetscBool same = (PetscBool)(*halo && (*halo)->ghosts.count == ghost_count);
-  int       differs;
+  PetscBool    same  = (PetscBool)(*halo && GhostCount(*halo) == ghost_count);
+  PetscSFNode *owner = NULL;
+  int          differs;
 
   PetscFunctionBegin;
-  if (same && ghost_count) PetscCall(PetscArraycmp((*halo)->ghost_column, ghost_column, ghost_count, &same));
+  if (same && ghost_count) PetscCall(PetscArraycmp((*halo)->ghost, ghost, ghost_count, &same));
   differs = !same;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, columns->comm));
-  if (differs) {
-    PetscCall(SellHipHaloDestroy(halo));
-    PetscCall(HaloCreate(columns, ghost_count, ghost_column, halo));
-  }
-  (*halo)->has_multiplied[0] = (*halo)->has_multiplied[1] = PETSC_FALSE;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, layout->comm));
+  if (!differs) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipHaloDestroy(halo));
+  PetscCall(SellHipFindOwners(layout, ghost_count, ghost, &owner));
+  PetscCall(SellHipHaloCreate(layout->comm, ghost_count, owner, halo));
+  PetscCall(PetscFree(owner));
+  PetscCall(PetscMalloc1(ghost_count, &(*halo)->ghost));
+  PetscCall(PetscArraycpy((*halo)->ghost, ghost, ghost_count));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -142,123 +95,138 @@ PetscErrorCode SellHipHaloDestroy(SellHipHalo *halo)
 {
   PetscFunctionBegin;
   if (!*halo) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscSFDestroy(&(*halo)->sf));
-  SellHipRelease((*halo)->shared_index);
-  SellHipCall(BufferRelease(&(*halo)->shared));
-  SellHipCall(BufferRelease(&(*halo)->ghosts));
-  PetscCall(PetscFree((*halo)->ghost_column));
+  PetscCall(SellHipRoutesDestroy(&(*halo)->routes));
+  SellHipBufferRelease(&(*halo)->shared);
+  SellHipBufferRelease(&(*halo)->reordering);
+  SellHipBufferRelease(&(*halo)->sums);
+  SellHipBufferRelease(&(*halo)->values);
+  PetscCall(PetscFree((*halo)->reordered));
+  PetscCall(PetscFree((*halo)->ghost));
   PetscCall(PetscFree(*halo));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipHaloFinishProduct(SellHipHalo halo, PetscBool transposed, PetscErrorCode error)
+static SellHipStatus UseList(const PetscInt host[], size_t count, SellHipBuffer *buffer, const PetscInt **list)
 {
+  if (!*buffer && host) SellHipTry(SellHipBufferCreateCopy(host, count * sizeof(*host), buffer));
+  return SellHipBufferUse(*buffer, list);
+}
+
+static SellHipStatus UseArrays(SellHipHalo halo, Arrays *arrays)
+{
+  const size_t shared = (size_t)SharedCount(halo), ghosts = (size_t)GhostCount(halo), columns = (size_t)halo->columns;
+  const PetscInt *sums;
+
+  *arrays = (Arrays){0};
+  if (halo->columns > halo->column_capacity) SellHipBufferRelease(&halo->values);
+  if (!halo->values) halo->column_capacity = halo->columns;
+  SellHipTry(SellHipBufferProvide((shared + (halo->reordered ? 2 : 1) * ghosts) * columns, &halo->values,
+                                  &arrays->shared_values));
+  SellHipTry(UseList(halo->routes.shared, shared, &halo->shared, &arrays->shared));
+  SellHipTry(UseList(halo->reordered, 2 * ghosts, &halo->reordering, &arrays->ghost_of_item));
+  SellHipTry(SellHipBufferUse(halo->sums, &sums));
+  if (sums) arrays->sums = (SellHipRowSums){halo->sum_count, sums + shared, sums + 2 * shared, sums};
+  if (!arrays->shared_values) return SELLHIP_OK;
+  arrays->item_values = arrays->ghost_values = arrays->shared_values + shared * columns;
+  if (!halo->reordered) return SELLHIP_OK;
+  arrays->item_values += ghosts * columns;
+  arrays->item_of_ghost = arrays->ghost_of_item + ghosts;
+  return SELLHIP_OK;
+}
+
+SellHipStatus SellHipHaloGetGhosts(SellHipHalo halo, int columns, SellHipBlock *ghosts)
+{
+  Arrays arrays;
+
+  halo->columns = columns;
+  SellHipTry(UseArrays(halo, &arrays));
+  *ghosts = (SellHipBlock){arrays.ghost_values, columns, 1};
+  return SELLHIP_OK;
+}
+
+static SellHipStatus Reorder(SellHipHalo halo, const PetscInt index[], PetscScalar *from, PetscScalar *to)
+{
+  if (!index) return SELLHIP_OK;
+  return Kernels()->gather_rows(GhostCount(halo), index, halo->columns, (SellHipBlock){from, halo->columns, 1}, to);
+}
+
+static PetscErrorCode BeginTransfer(SellHipHalo halo, PetscBool to_owners, const PetscScalar *from, PetscScalar *to,
+                                    SellHipStatus status)
+{
+  SellHipTransfer transfer =
+      SellHipRoutesTransfer(&halo->routes, to_owners, MPIU_SCALAR, status ? NULL : from, status ? NULL : to);
+
+  transfer.width = halo->columns;
+  return SellHipChannelBegin(halo->routes.channel, &transfer);
+}
+
+PetscErrorCode SellHipHaloFetchBegin(SellHipHalo halo, int columns, SellHipBlock x, SellHipStatus *status)
+{
+  Arrays arrays = {0};
+
+  halo->columns = columns;
+  if (!*status) *status = UseArrays(halo, &arrays);
+  if (!*status) *status = Kernels()->gather_rows(SharedCount(halo), arrays.shared, columns, x, arrays.shared_values);
+  return BeginTransfer(halo, PETSC_FALSE, arrays.shared_values, arrays.item_values, *status);
+}
+
+PetscErrorCode SellHipHaloFetchEnd(SellHipHalo halo, SellHipBlock *ghosts, SellHipStatus *status)
+{
+  Arrays arrays = {0};
+
   PetscFunctionBegin;
-  if (halo && !halo->has_multiplied[transposed]) {
-    halo->has_multiplied[transposed] = PETSC_TRUE;
-    PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)halo->sf), error));
-  } else PetscCall(error);
+  PetscCall(SellHipChannelEnd(halo->routes.channel, status));
+  if (!*status) *status = UseArrays(halo, &arrays);
+  if (!*status) *status = Reorder(halo, arrays.item_of_ghost, arrays.item_values, arrays.ghost_values);
+  *ghosts = (SellHipBlock){arrays.ghost_values, halo->columns, 1};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-SellHipStatus SellHipHaloUnspill(SellHipHalo halo)
+/* An item may come back from several ranks. The sources, the targets and the starts of the sums lie in one buffer. */
+static PetscErrorCode PlanSums(SellHipHalo halo, SellHipStatus *status)
 {
-  SellHipTry(BufferUnspill(&halo->shared));
-  SellHipTry(BufferUnspill(&halo->ghosts));
-  return SellHipUnspill((void **)&halo->shared_index);
-}
+  const PetscInt count = SharedCount(halo);
+  PetscInt      *source, *target, *start;
 
-PetscScalar *SellHipHaloGhosts(SellHipHalo halo)
-{
-  return halo->ghosts.device;
-}
-
-SellHipHaloRoutes SellHipHaloGetRoutes(SellHipHalo halo)
-{
-  return (SellHipHaloRoutes){halo->sf, halo->shared.count, halo->ghosts.count, halo->shared_index};
-}
-
-static void Fill(Buffer *buffer, PetscScalar value)
-{
-  for (PetscInt i = 0; i < buffer->count; i++) buffer->host[i] = value;
-}
-
-/* The mark also follows the last exchange's upload, so both host buffers are free once it is passed. */
-static SellHipStatus StartLeaving(Buffer *buffer)
-{
-  if (!SellHipDeviceIsHost()) SellHipTry(SellHipStartDownload(buffer->host, buffer->device, Bytes(buffer)));
-  return Runtime()->mark();
-}
-
-static void FinishLeaving(Buffer *buffer, SellHipStatus *status)
-{
-  if (!*status) *status = Runtime()->wait_for_mark();
-  if (*status) Fill(buffer, NAN);
-}
-
-static SellHipStatus Arrive(Buffer *buffer)
-{
-  return SellHipDeviceIsHost() ? SELLHIP_OK : SellHipStartUpload(buffer->device, buffer->host, Bytes(buffer));
-}
-
-static PetscErrorCode SendShared(SellHipHalo halo, SellHipStatus *status)
-{
   PetscFunctionBegin;
-  FinishLeaving(&halo->shared, status);
-  PetscCall(PetscSFBcastWithMemTypeBegin(halo->sf, MPIU_SCALAR, PETSC_MEMTYPE_HOST, halo->shared.host,
-                                         PETSC_MEMTYPE_HOST, halo->ghosts.host, MPI_REPLACE));
+  PetscCall(PetscCalloc1(3 * (size_t)count + 1, &source));
+  target = source + count;
+  start  = target + count;
+  for (PetscInt i = 0; i < count; i++) source[i] = i;
+  PetscCall(PetscArraycpy(target, halo->routes.shared, count));
+  PetscCall(PetscSortIntWithArray(count, target, source));
+  halo->sum_count = 0;
+  for (PetscInt first = 0, end = 0; first < count; first = end) {
+    while (end < count && target[end] == target[first]) end++;
+    PetscCall(PetscSortInt(end - first, source + first));
+    target[halo->sum_count]  = target[first];
+    start[++halo->sum_count] = end;
+  }
+  *status = SellHipBufferCreateCopy(source, (3 * (size_t)count + 1) * sizeof(*source), &halo->sums);
+  PetscCall(PetscFree(source));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode SendGhosts(SellHipHalo halo, SellHipStatus *status)
+PetscErrorCode SellHipHaloReturnBegin(SellHipHalo halo, int columns, SellHipStatus *status)
 {
+  Arrays arrays = {0};
+
   PetscFunctionBegin;
-  FinishLeaving(&halo->ghosts, status);
-  Fill(&halo->shared, 0);
-  PetscCall(PetscSFReduceWithMemTypeBegin(halo->sf, MPIU_SCALAR, PETSC_MEMTYPE_HOST, halo->ghosts.host,
-                                          PETSC_MEMTYPE_HOST, halo->shared.host, MPIU_SUM));
+  halo->columns = columns;
+  if (!*status && !halo->sums) PetscCall(PlanSums(halo, status));
+  if (!*status) *status = UseArrays(halo, &arrays);
+  if (!*status) *status = Reorder(halo, arrays.ghost_of_item, arrays.ghost_values, arrays.item_values);
+  PetscCall(BeginTransfer(halo, PETSC_TRUE, arrays.item_values, arrays.shared_values, *status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A GPU works while the host sends, so there the messages leave in the second half. The cpu sends before it works. */
-PetscErrorCode SellHipHaloFetchBegin(SellHipHalo halo, const PetscScalar *x, SellHipStatus *status)
+PetscErrorCode SellHipHaloReturnEnd(SellHipHalo halo, SellHipBlock y, SellHipStatus *status)
 {
-  const struct SellHipCsrKernels *kernels = SellHipDeviceCurrent()->backend->csr;
+  Arrays arrays = {0};
 
   PetscFunctionBegin;
-  if (!*status) *status = SellHipHaloUnspill(halo);
-  if (!*status) *status = kernels->gather(halo->shared.count, halo->shared_index, x, halo->shared.device);
-  if (!*status) *status = StartLeaving(&halo->shared);
-  if (SellHipDeviceIsHost()) PetscCall(SendShared(halo, status));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipHaloFetchEnd(SellHipHalo halo, SellHipStatus *status)
-{
-  PetscFunctionBegin;
-  if (!SellHipDeviceIsHost()) PetscCall(SendShared(halo, status));
-  PetscCall(PetscSFBcastEnd(halo->sf, MPIU_SCALAR, halo->shared.host, halo->ghosts.host, MPI_REPLACE));
-  if (!*status) *status = Arrive(&halo->ghosts);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipHaloReturnBegin(SellHipHalo halo, SellHipStatus *status)
-{
-  PetscFunctionBegin;
-  if (!*status) *status = SellHipHaloUnspill(halo);
-  if (!*status) *status = StartLeaving(&halo->ghosts);
-  if (SellHipDeviceIsHost()) PetscCall(SendGhosts(halo, status));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipHaloReturnEnd(SellHipHalo halo, PetscScalar *y, SellHipStatus *status)
-{
-  const struct SellHipCsrKernels *kernels = SellHipDeviceCurrent()->backend->csr;
-
-  PetscFunctionBegin;
-  if (!SellHipDeviceIsHost()) PetscCall(SendGhosts(halo, status));
-  PetscCall(PetscSFReduceEnd(halo->sf, MPIU_SCALAR, halo->ghosts.host, halo->shared.host, MPIU_SUM));
-  if (!*status) *status = Arrive(&halo->shared);
-  if (!*status) *status = kernels->scatter_add(halo->shared.count, halo->shared_index, halo->shared.device, y);
+  PetscCall(SellHipChannelEnd(halo->routes.channel, status));
+  if (!*status) *status = UseArrays(halo, &arrays);
+  if (!*status) *status = Kernels()->add_rows(&arrays.sums, halo->columns, arrays.shared_values, y);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,38 +1,35 @@
-/* Moves the entries of a vector that other ranks need, and nothing else, between devices. They pass through host
-   buffers, so MPI need not know of GPUs. A rank's ghosts are the columns of its off-diagonal block.
+/* Exchanges the entries of a vector, or the rows of dense columns, of which other ranks hold ghosts. Nothing else leaves
+   the device.
 
    An exchange has two halves, and device work launched between them overlaps it. Both are collective, and take
    `status`, the outcome of the work so far. A rank that has failed still takes part, and sends NaN. */
 #pragma once
 
+#include "csr/kernels.h"
 #include "sys/sellhipimpl.h"
 
-typedef struct _n_SellHipHalo *SellHipHalo;
+#include <petscsf.h>
 
-/* Collective. Keeps *halo if every rank's ghosts are as they were, and fails on all ranks or none. */
-PETSC_INTERN PetscErrorCode SellHipHaloUpdate(PetscLayout columns, PetscInt ghost_count, const PetscInt ghost_column[],
+typedef struct SellHipHaloData *SellHipHalo;
+
+/* Collective, and does not touch the device. The ghosts may come in any order, and are quickest by owner. */
+PETSC_INTERN PetscErrorCode SellHipHaloCreate(MPI_Comm comm, PetscInt ghost_count, const PetscSFNode owner[],
+                                              SellHipHalo *halo);
+/* The same for ghosts that are global indices of `layout`. *halo is kept if it exists, and every rank's are as before. */
+PETSC_INTERN PetscErrorCode SellHipHaloUpdate(PetscLayout layout, PetscInt ghost_count, const PetscInt ghost[],
                                               SellHipHalo *halo);
 PETSC_INTERN PetscErrorCode SellHipHaloDestroy(SellHipHalo *halo);
-/* Collective. Raises `error`, a product's outcome. The first product after an update builds the mirrors, so there the
-   ranks also share their failures and shortages. The halo is NULL if the update failed. */
-PETSC_INTERN PetscErrorCode SellHipHaloFinishProduct(SellHipHalo halo, PetscBool transposed, PetscErrorCode error);
-/* The exchanges below do this themselves. */
-PETSC_INTERN SellHipStatus SellHipHaloUnspill(SellHipHalo halo);
-/* On the device. */
-PETSC_INTERN PetscScalar *SellHipHaloGhosts(SellHipHalo halo);
 
-/* For whoever sends more than one scalar for each entry. */
-typedef struct {
-  PetscSF         sf; /* from the shared entries as roots to the ghosts as leaves */
-  PetscInt        shared_count, ghost_count;
-  const PetscInt *shared_index; /* on the device */
-} SellHipHaloRoutes;
-
-PETSC_INTERN SellHipHaloRoutes SellHipHaloGetRoutes(SellHipHalo halo);
-
+/* The ghosts' place on the device, with `columns` scalars side by side for each. */
+PETSC_INTERN SellHipStatus SellHipHaloGetGhosts(SellHipHalo halo, int columns, SellHipBlock *ghosts);
 /* Fills the ghosts from the owners' x. */
-PETSC_INTERN PetscErrorCode SellHipHaloFetchBegin(SellHipHalo halo, const PetscScalar *x, SellHipStatus *status);
-PETSC_INTERN PetscErrorCode SellHipHaloFetchEnd(SellHipHalo halo, SellHipStatus *status);
-/* Adds the ghosts to the owners' y. */
-PETSC_INTERN PetscErrorCode SellHipHaloReturnBegin(SellHipHalo halo, SellHipStatus *status);
-PETSC_INTERN PetscErrorCode SellHipHaloReturnEnd(SellHipHalo halo, PetscScalar *y, SellHipStatus *status);
+PETSC_INTERN PetscErrorCode SellHipHaloFetchBegin(SellHipHalo halo, int columns, SellHipBlock x, SellHipStatus *status);
+PETSC_INTERN PetscErrorCode SellHipHaloFetchEnd(SellHipHalo halo, SellHipBlock *ghosts, SellHipStatus *status);
+/* Adds the ghosts to the owners' y, in the order of their ranks. */
+PETSC_INTERN PetscErrorCode SellHipHaloReturnBegin(SellHipHalo halo, int columns, SellHipStatus *status);
+PETSC_INTERN PetscErrorCode SellHipHaloReturnEnd(SellHipHalo halo, SellHipBlock y, SellHipStatus *status);
+
+static inline SellHipBlock SellHipBlockOfVector(const PetscScalar *array)
+{
+  return (SellHipBlock){(PetscScalar *)array, 1, 0};
+}

@@ -1,7 +1,6 @@
 #include "comm/shortage.h"
 
 static const SellHipSpan *current;
-static int                past_shortages;
 
 /* The one that waits to be raised, while the memory policy keeps what has spilled. */
 static struct {
@@ -59,7 +58,6 @@ PetscErrorCode SellHipRaiseShortage(PetscMPIInt ranks)
   PetscCheck(SellHipHasShortage(ranks), PETSC_COMM_SELF, PETSC_ERR_MEM,
              "Could not allocate device memory on another rank, which says why");
   SellHipMemoryGetPolicy()->keeps_spilled = false;
-  past_shortages++;
   SETERRQ(PETSC_COMM_SELF, PETSC_ERR_MEM, "%s", shortage.cause);
 }
 
@@ -76,9 +74,4 @@ PetscErrorCode SellHipShareFailure(MPI_Comm comm, PetscErrorCode error)
   PetscCheck(!worst[0], PETSC_COMM_SELF, (PetscErrorCode)worst[0], "The call failed on another rank, which says why");
   if (worst[1]) PetscCall(SellHipRaiseShortage(ranks));
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-int SellHipPastShortages(void)
-{
-  return past_shortages;
 }

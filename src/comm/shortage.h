@@ -26,6 +26,3 @@ PETSC_INTERN PetscBool SellHipHasShortage(PetscMPIInt ranks);
 PETSC_INTERN PetscErrorCode SellHipRaiseShortage(PetscMPIInt ranks);
 /* Collective. Both of the above, with a reduction between. `error`, a rank's own, fails on all even within a span. */
 PETSC_INTERN PetscErrorCode SellHipShareFailure(MPI_Comm comm, PetscErrorCode error);
-
-/* How many of this rank's shortages have been raised. What was built under a lower count may hold spilled memory. */
-PETSC_INTERN int SellHipPastShortages(void);

@@ -1,20 +1,70 @@
 /* Kernels that only move entries about. Every array is on the device. */
 #pragma once
 
-#include "device/types.h"
+#include "csr/survey.h"
+
+typedef struct {
+  SellHipIndex  *row_start, *column;
+  SellHipScalar *value;
+} SellHipCsrArrays;
+
+/* Dense columns. Entry (i, j) is array[i * row_stride + j * column_stride]. */
+typedef struct {
+  SellHipScalar *array;
+  int64_t        row_stride, column_stride;
+} SellHipBlock;
+
+/* Row target[i] gets the sum of the rows source[start[i]], ... before source[start[i + 1]]. The targets differ. */
+typedef struct {
+  SellHipIndex        count;
+  const SellHipIndex *target, *start, *source;
+} SellHipRowSums;
+
+typedef enum { SELLHIP_JOIN_PATTERN, SELLHIP_JOIN_VALUES, SELLHIP_SPLIT_PATTERN, SELLHIP_SPLIT_VALUES } SellHipJoinStep;
+
+/* See csr/join.h. Every step reads the ghosts' pattern. */
+typedef struct {
+  SellHipCsrArrays whole, own, ghost;
+  SellHipIndex     ghosts_below, own_columns;
+  SellHipIndex     first_own; /* its column in the whole */
+} SellHipJoinArrays;
 
 typedef struct SellHipCsrKernels {
+  /* The result is on the host. */
+  SellHipStatus (*survey)(const SellHipCsrView *matrix, SellHipCsrSurvey *survey);
   /* Writes the transpose's pattern, with sorted rows, and for each of its entries the one in `matrix` that it is. */
   SellHipStatus (*transpose)(const SellHipCsrView *matrix, SellHipIndex *row_start, SellHipIndex *column,
                              SellHipIndex *source);
+  SellHipStatus (*join)(const SellHipJoinArrays *arrays, SellHipJoinStep step, SellHipIndex rows);
+  /* to[i] = table[from[i]] + offset, where a NULL table is 0, 1, 2, ... */
+  SellHipStatus (*renumber)(int64_t count, const SellHipIndex *from, const SellHipIndex *table, SellHipIndex offset,
+                            SellHipIndex *to);
   /* to[i] = from[index[i]] */
   SellHipStatus (*gather)(SellHipIndex count, const SellHipIndex *index, const SellHipScalar *from, SellHipScalar *to);
+  /* Row i of `packed`, which has `columns` entries to a row, = row index[i] of `from` */
+  SellHipStatus (*gather_rows)(SellHipIndex count, const SellHipIndex *index, int columns, SellHipBlock from,
+                               SellHipScalar *packed);
+  /* Adds sums of rows of `packed` to `to`. */
+  SellHipStatus (*add_rows)(const SellHipRowSums *sums, int columns, const SellHipScalar *packed, SellHipBlock to);
   /* to[index[i]] += from[i], for distinct indices */
   SellHipStatus (*scatter_add)(SellHipIndex count, const SellHipIndex *index, const SellHipScalar *from,
                                SellHipScalar *to);
-  /* Returns to the host the hash of hash.h. */
-  SellHipStatus (*hash_pattern)(const SellHipCsrView *matrix, uint64_t *hash);
 } SellHipCsrKernels;
+
+static inline SELLHIP_ANYWHERE SellHipScalar *SellHipBlockEntry(SellHipBlock block, int64_t i, int64_t j)
+{
+  return block.array + i * block.row_stride + j * block.column_stride;
+}
+
+static inline SELLHIP_ANYWHERE void SellHipAddRowSum(const SellHipRowSums *sums, int64_t i, int j, int columns,
+                                                     const SellHipScalar *packed, SellHipBlock to)
+{
+  SellHipScalar sum = 0;
+
+  for (SellHipIndex k = sums->start[i]; k < sums->start[i + 1]; k++)
+    sum += packed[(int64_t)sums->source[k] * columns + j];
+  *SellHipBlockEntry(to, sums->target[i], j) += sum;
+}
 
 #if defined(__cplusplus)
 namespace sellhip {
@@ -23,6 +73,7 @@ extern SellHipCsrKernels csr_kernels;
 #else
 extern const SellHipCsrKernels SellHipCpuCsrKernels;
 
-/* `hash_pattern` for arrays on the host, whichever device is open. */
+/* The two halves of `survey` for arrays on the host, whichever device is open. */
 uint64_t SellHipHashPatternOnHost(const SellHipCsrView *matrix);
+bool     SellHipIsSortedOnHost(const SellHipCsrView *matrix);
 #endif

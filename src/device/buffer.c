@@ -31,25 +31,11 @@ SellHipStatus SellHipBufferCreate(size_t bytes, SellHipBuffer *buffer, void *add
   return status;
 }
 
-SellHipStatus SellHipBufferRefresh(const void *host, size_t bytes, SellHipBuffer *buffer)
+SellHipStatus SellHipBufferCreateCopy(const void *host, size_t bytes, SellHipBuffer *buffer)
 {
-  void *memory = NULL;
+  SellHipStatus status = SellHipBufferCreate(bytes, buffer, NULL);
 
-  if (!*buffer && bytes && SellHipDeviceIsHost()) return NewBuffer((void *)host, true, buffer);
-  if (*buffer && (*buffer)->is_borrowed) {
-    (*buffer)->memory = (void *)host;
-    return SELLHIP_OK;
-  }
-  SellHipTry(*buffer ? SellHipBufferUse(*buffer, &memory) : SellHipBufferCreate(bytes, buffer, &memory));
-  return SellHipBulkUpload(memory, host, bytes);
-}
-
-SellHipStatus SellHipBufferFromHost(const void *host, size_t bytes, SellHipBuffer *buffer)
-{
-  SellHipStatus status;
-
-  *buffer = NULL;
-  status  = SellHipBufferRefresh(host, bytes, buffer);
+  if (!status) status = SellHipBufferFromHost(host, bytes, buffer);
   if (status) SellHipBufferRelease(buffer);
   return status;
 }
@@ -76,4 +62,33 @@ void SellHipBufferRelease(SellHipBuffer *buffer)
     free(*buffer);
   }
   *buffer = NULL;
+}
+
+SellHipStatus SellHipBufferForHost(void *host, size_t bytes, SellHipBuffer *buffer)
+{
+  SellHipBufferFollow(*buffer, host);
+  if (*buffer || !bytes) return SELLHIP_OK;
+  return SellHipDeviceIsHost() ? NewBuffer(host, true, buffer) : SellHipBufferCreate(bytes, buffer, NULL);
+}
+
+SellHipStatus SellHipBufferFromHost(const void *host, size_t bytes, SellHipBuffer *buffer)
+{
+  void *memory = NULL;
+
+  SellHipTry(SellHipBufferForHost((void *)host, bytes, buffer));
+  SellHipTry(SellHipBufferUse(*buffer, &memory));
+  return memory == host ? SELLHIP_OK : SellHipBulkUpload(memory, host, bytes);
+}
+
+SellHipStatus SellHipBufferToHost(SellHipBuffer buffer, size_t bytes, void *host)
+{
+  void *memory = NULL;
+
+  SellHipTry(SellHipBufferUse(buffer, &memory));
+  return memory == host ? SELLHIP_OK : SellHipBulkDownload(host, memory, bytes);
+}
+
+void SellHipBufferFollow(SellHipBuffer buffer, const void *host)
+{
+  if (buffer && buffer->is_borrowed) buffer->memory = (void *)host;
 }

@@ -9,17 +9,25 @@ typedef struct SellHipBufferData *SellHipBuffer;
 
 /* The contents are undefined. `address`, unless NULL, points to the pointer that SellHipBufferUse() would set. */
 SellHipStatus SellHipBufferCreate(size_t bytes, SellHipBuffer *buffer, void *address);
-/* A buffer with the contents of a host array. On the cpu device it is that array, which must last while it is used. */
-SellHipStatus SellHipBufferFromHost(const void *host, size_t bytes, SellHipBuffer *buffer);
-/* SellHipBufferFromHost() for a buffer that may exist already, so that all who share it see the new contents. */
-SellHipStatus SellHipBufferRefresh(const void *host, size_t bytes, SellHipBuffer *buffer);
-
+SellHipStatus SellHipBufferCreateCopy(const void *host, size_t bytes, SellHipBuffer *buffer);
 /* Sets the pointer at `address`, which holds until the library returns to the program. */
 SellHipStatus SellHipBufferUse(SellHipBuffer buffer, void *address);
-
 SellHipBuffer SellHipBufferShare(SellHipBuffer buffer);
 /* Gives up one reference, and sets *buffer to NULL. */
 void SellHipBufferRelease(SellHipBuffer *buffer);
 
 #define SellHipBufferCreateArray(count, buffer, array) \
   SellHipBufferCreate((size_t)(count) * sizeof(**(array)), buffer, array)
+/* Creates the buffer unless it exists, and uses it. */
+#define SellHipBufferProvide(count, buffer, array) \
+  (*(buffer) ? SellHipBufferUse(*(buffer), array) : SellHipBufferCreateArray(count, buffer, array))
+
+/* The rest is for a buffer that stands for a host array. On the cpu device a new one is that very array. */
+
+/* Gives the buffer, which is created unless it exists, the array's contents. */
+SellHipStatus SellHipBufferFromHost(const void *host, size_t bytes, SellHipBuffer *buffer);
+/* The same for an array that is about to be written, whose contents do not matter. */
+SellHipStatus SellHipBufferForHost(void *host, size_t bytes, SellHipBuffer *buffer);
+SellHipStatus SellHipBufferToHost(SellHipBuffer buffer, size_t bytes, void *host);
+/* The array has moved here, with the same contents. */
+void SellHipBufferFollow(SellHipBuffer buffer, const void *host);

@@ -146,7 +146,7 @@ SellHipStatus SellHipAllocate(size_t bytes, void **memory)
   if (!bytes) return SELLHIP_OK;
   if (bytes > SIZE_MAX / 4) return OutOfMemory(bytes, "no device is that large");
   status = GetBlock(bytes, &block);
-  if (status == SELLHIP_OUT_OF_MEMORY) block = Spill(bytes);
+  if (status == SELLHIP_OUT_OF_MEMORY && !policy.may_fail) block = Spill(bytes);
   if (!block) return status;
   if (!tsearch(block, &blocks_in_use, CompareAddresses)) {
     FreeBlock(block);

@@ -12,6 +12,7 @@ typedef struct {
   /* While this is set, a block that the device refuses spills: it is made of the host's memory, which kernels reach
      slowly, and this is told why. */
   void (*on_spill)(const char *cause);
+  bool may_fail;      /* for memory that its user can do without, which never spills */
   bool keeps_spilled; /* SellHipUnspill() does nothing meanwhile */
 } SellHipMemoryPolicy;
 

@@ -2,7 +2,7 @@
    one CSR matrix. Of a symmetric matrix only the upper triangle is read, and U = D L^T. The cpu device has no such table. */
 #pragma once
 
-#include "device/types.h"
+#include "csr/kernels.h"
 
 /* All that depends on the pattern alone. Its arrays are on the host. */
 typedef struct {
@@ -40,21 +40,19 @@ typedef enum {
   SELLHIP_SOLVE_BACKWARD   /* with D^(-1/2) U; b is in the factor's order */
 } SellHipSolveKind;
 
-typedef struct SellHipFactor SellHipFactor;
+/* What a back end keeps of the plan, and for its solves. */
+typedef struct SellHipFactorSchedule SellHipFactorSchedule;
 
+/* factor/factor.h describes these. Before `eliminate`, the factor has the matrix's values. */
 typedef struct SellHipFactorKernels {
-  SellHipStatus (*create)(const SellHipFactorPlan *plan, SellHipFactor **factor);
-  SellHipStatus (*destroy)(SellHipFactor *factor);
-  /* Factors A + shift I. `matrix` is on the host and has the pattern that was planned for. */
-  SellHipStatus (*eliminate)(SellHipFactor *factor, const SellHipCsrView *matrix, SellHipReal shift,
+  SellHipStatus (*create)(const SellHipFactorPlan *plan, SellHipFactorSchedule **schedule);
+  void (*destroy)(SellHipFactorSchedule *schedule);
+  SellHipStatus (*eliminate)(SellHipFactorSchedule *schedule, const SellHipCsrArrays *lu, SellHipReal shift,
                              const SellHipPivotRule *rule, SellHipPivotReport *report);
-  /* Does now what the first solve would. */
-  SellHipStatus (*prepare)(SellHipFactor *factor);
-  /* The vectors are on the device, and distinct. */
-  SellHipStatus (*solve)(SellHipFactor *factor, SellHipSolveKind kind, const SellHipScalar *b, SellHipScalar *x);
-  SellHipStatus (*get_pivots)(const SellHipFactor *factor, SellHipScalar *pivots);
-  /* Passes each of the factor's arrays to `move`, which may put it elsewhere. */
-  SellHipStatus (*relocate)(SellHipFactor *factor, SellHipStatus (*move)(void **memory));
+  SellHipStatus (*prepare)(SellHipFactorSchedule *schedule, const SellHipCsrView *lu);
+  SellHipStatus (*solve)(SellHipFactorSchedule *schedule, const SellHipCsrView *lu, SellHipSolveKind kind,
+                         const SellHipScalar *b, SellHipScalar *x);
+  SellHipStatus (*get_pivots)(const SellHipFactorSchedule *schedule, const SellHipCsrView *lu, SellHipScalar *pivots);
 } SellHipFactorKernels;
 
 #if defined(__cplusplus)

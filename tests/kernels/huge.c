@@ -5,7 +5,7 @@
 #include "device/memory.h"
 #include "device/pages.h"
 #include "mat/impls/sell/seq/layout/statistics.h"
-#include "mat/impls/sell/seq/mirrors.h"
+#include "mat/impls/sell/seq/copies.h"
 #include "mat/impls/sell/seq/multiply.h"
 
 #include <pthread.h>
@@ -129,20 +129,21 @@ static SellHipStatus CheckProduct(const SellHipMatMirror *mirror, const float *d
 static SellHipStatus CheckKernels(const SellHipCsrView *matrix)
 {
   const int         kernels = SellHipDeviceIsHost() ? 1 : SELLHIP_KERNEL_BLOCK_PER_SLICE;
-  SellHipMatMirrors mirrors = {0};
-  SellHipMatMirror *mirror  = &mirrors.mirror[false];
+  SellHipCopies     copies  = {0};
+  SellHipMatMirror *mirror  = &copies.mirror[false];
   float            *device_x, *device_y;
 
   SellHipTry(SellHipAllocateArray(rows, &device_x));
   SellHipTry(SellHipAllocateArray(rows, &device_y));
   SellHipTry(SellHipUpload(device_x, x, (size_t)rows * sizeof(*x)));
-  SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL, &(SellHipSettings){0}, false));
+  SellHipCopiesNoteChange(&copies, matrix, SELLHIP_ANY_CHANGE);
+  SellHipTry(SellHipCopiesUpdateMirror(&copies, &(SellHipSettings){0}, false));
   SellHipTry(DescribeLayout(mirror));
   for (mirror->plan.kernel = 1; mirror->plan.kernel <= kernels; mirror->plan.kernel++) {
     SellHipTry(CheckProduct(mirror, device_x, device_y));
     printf("kernel %d is exact in every row\n", mirror->plan.kernel);
   }
-  SellHipMatMirrorsDestroy(&mirrors);
+  SellHipCopiesDestroy(&copies);
   SellHipRelease(device_x);
   SellHipRelease(device_y);
   return SELLHIP_OK;

@@ -3,7 +3,7 @@
 #include "device/memory.h"
 #include "mat/impls/dense/kernels.h"
 #include "mat/impls/dense/profiles.h"
-#include "mat/impls/sell/seq/mirrors.h"
+#include "mat/impls/sell/seq/copies.h"
 #include "mat/impls/sell/seq/multiply.h"
 #include "mat/impls/sell/seq/spmm.h"
 
@@ -41,12 +41,13 @@ static SellHipCsrView MakeMatrix(void)
 static SellHipStatus CheckKernel(const SellHipCsrView *matrix, int kernel, float *device_x, float *device_y)
 {
   const SellHipSettings settings = {.kernel = kernel};
-  SellHipMatMirrors     mirrors  = {0};
+  SellHipCopies         copies   = {0};
   float                 y[N];
 
+  SellHipCopiesNoteChange(&copies, matrix, SELLHIP_ANY_CHANGE);
   for (int transposed = 0; transposed < 2; transposed++) {
-    SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL, &settings, transposed));
-    SellHipTry(SellHipMatMirrorMultiply(&mirrors.mirror[transposed], false, device_x, NULL, device_y));
+    SellHipTry(SellHipCopiesUpdateMirror(&copies, &settings, transposed));
+    SellHipTry(SellHipMatMirrorMultiply(&copies.mirror[transposed], false, device_x, NULL, device_y));
     SellHipTry(SellHipDownload(y, device_y, sizeof(y)));
     for (int i = 0; i < N; i++) {
       if (y[i] != expected[transposed][i])
@@ -54,7 +55,7 @@ static SellHipStatus CheckKernel(const SellHipCsrView *matrix, int kernel, float
                            expected[transposed][i]);
     }
   }
-  SellHipMatMirrorsDestroy(&mirrors);
+  SellHipCopiesDestroy(&copies);
   return SELLHIP_OK;
 }
 
@@ -63,13 +64,13 @@ static SellHipStatus CheckBlock(const SellHipCsrView *matrix, bool pack, float *
 {
   enum { COLUMNS = 3 };
   const SellHipSpmm       product = {.x = {device_in, 1, N}, .y = {device_out, 1, N}, .columns = COLUMNS, .pack = pack};
-  SellHipMatMirrors       mirrors = {0};
-  const SellHipMatMirror *mirror  = &mirrors.mirror[false];
+  SellHipCopies           copies  = {0};
+  const SellHipMatMirror *mirror  = &copies.mirror[false];
   float                   y[COLUMNS][N];
 
-  SellHipTry(SellHipMatMirrorsUpdate(&mirrors, matrix, NULL,
-                                     &(SellHipSettings){.column_order = SELLHIP_COLUMNS_NATURAL}, false));
-  SellHipTry(SellHipDeviceCurrent()->backend->spmm->multiply(&mirror->sell, &mirror->plan, &product));
+  SellHipCopiesNoteChange(&copies, matrix, SELLHIP_ANY_CHANGE);
+  SellHipTry(SellHipCopiesUpdateMirror(&copies, &(SellHipSettings){.column_order = SELLHIP_COLUMNS_NATURAL}, false));
+  SellHipTry(SellHipMatMirrorMultiplyBlock(mirror, product));
   SellHipTry(SellHipDownload(y, device_out, sizeof(y)));
   for (int j = 0; j < COLUMNS; j++) {
     for (int i = 0; i < N; i++) {
@@ -77,7 +78,7 @@ static SellHipStatus CheckBlock(const SellHipCsrView *matrix, bool pack, float *
       if (y[j][i] != 0) return SellHipFail(SELLHIP_DEVICE_FAILURE, "The block product is wrong at (%d, %d)", i, j);
     }
   }
-  SellHipMatMirrorsDestroy(&mirrors);
+  SellHipCopiesDestroy(&copies);
   return SELLHIP_OK;
 }
 

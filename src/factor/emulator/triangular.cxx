@@ -19,6 +19,11 @@ TriangularSolver::TriangularSolver(const SellHipCsrView &matrix, Triangle triang
 
 TriangularSolver::~TriangularSolver() = default;
 
+bool TriangularSolver::has_analysed(const SellHipCsrView &matrix) const
+{
+  return have_same_arrays(matrix, state->matrix);
+}
+
 void TriangularSolver::take_new_values()
 {
   copy(state->values.get(), state->matrix.value, state->matrix.entries);

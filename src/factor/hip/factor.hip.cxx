@@ -1,6 +1,5 @@
 #include "factor/kernels.h"
 
-#include "csr/kernels.h"
 #include "factor/hip/eliminate.h"
 #include "factor/hip/triangular.h"
 
@@ -9,11 +8,11 @@
 
 using sellhip::Buffer, sellhip::Index, sellhip::Scalar;
 
-struct SellHipFactor {
+struct SellHipFactorSchedule {
   Index              rows, entries;
   bool               symmetric;
-  Buffer<Index>      row_start, column, diagonal, source, row_order, column_order, level_start, rows_by_level;
-  Buffer<Scalar>     value, work[2];
+  Buffer<Index>      diagonal, row_order, column_order, level_start, rows_by_level;
+  Buffer<Scalar>     work[2];
   std::vector<Index> host_level_start;
 
   struct {
@@ -47,52 +46,31 @@ Buffer<Index> uploaded(const Index *host, size_t count)
   return host ? to_device(host, count) : Buffer<Index>();
 }
 
-void create(const SellHipFactorPlan *plan, SellHipFactor **created)
+void create(const SellHipFactorPlan *plan, SellHipFactorSchedule **created)
 {
-  const size_t rows = plan->pattern.rows, entries = plan->pattern.entries, levels = plan->levels;
-  auto         factor = std::make_unique<SellHipFactor>();
+  const size_t rows = plan->pattern.rows, levels = plan->levels;
+  auto         factor = std::make_unique<SellHipFactorSchedule>();
 
   factor->rows          = plan->pattern.rows;
   factor->entries       = plan->pattern.entries;
   factor->symmetric     = plan->symmetric;
-  factor->row_start     = uploaded(plan->pattern.row_start, rows + 1);
-  factor->column        = uploaded(plan->pattern.column, entries);
   factor->diagonal      = uploaded(plan->diagonal, rows);
-  factor->source        = uploaded(plan->source, entries);
   factor->row_order     = uploaded(plan->row_order, rows);
   factor->column_order  = uploaded(plan->column_order, rows);
   factor->level_start   = uploaded(plan->level_start, levels + 1);
   factor->rows_by_level = uploaded(plan->rows_by_level, rows);
-  factor->value         = Buffer<Scalar>(entries);
   for (auto &vector : factor->work) vector = Buffer<Scalar>(rows);
   factor->host_level_start.assign(plan->level_start, plan->level_start + levels + 1);
   *created = factor.release();
 }
 
-void destroy(SellHipFactor *factor)
+void destroy(SellHipFactorSchedule *factor)
 {
   delete factor;
 }
 
-void relocate(SellHipFactor *factor, SellHipStatus (*move)(void **memory))
-{
-  for (auto &pair : factor->triangles)
-    for (auto &triangle : pair) triangle.solver.reset();
-  for (auto *array : {&factor->row_start, &factor->column, &factor->diagonal, &factor->source, &factor->row_order,
-                      &factor->column_order, &factor->level_start, &factor->rows_by_level})
-    check(move(array->address()));
-  for (auto *array : {&factor->value, &factor->work[0], &factor->work[1]}) check(move(array->address()));
-}
-
-void load_values(SellHipFactor &factor, const SellHipCsrView &matrix)
-{
-  if (!factor.source.get()) return upload(factor.value.get(), matrix.value, matrix.entries);
-  const Buffer<Scalar> staged = to_device(matrix.value, matrix.entries);
-  check(csr_kernels.gather(factor.entries, factor.source.get(), staged.get(), factor.value.get()));
-}
-
 // Enough for the mean row of U, to the right of its diagonal.
-int lanes_per_row(const SellHipFactor &factor)
+int lanes_per_row(const SellHipFactorSchedule &factor)
 {
   int width = 1;
   while (width < min_wave_size && width < (factor.entries / factor.rows) / 2) width *= 2;
@@ -113,15 +91,15 @@ void eliminate_all_levels(const Elimination &work, const std::vector<Index> &lev
   }
 }
 
-void eliminate(SellHipFactor *factor, const SellHipCsrView *matrix, Real shift, const SellHipPivotRule *rule,
+void eliminate(SellHipFactorSchedule *factor, const SellHipCsrArrays *lu, Real shift, const SellHipPivotRule *rule,
                SellHipPivotReport *report)
 {
   const Elimination        work = {factor->rows,
                                    factor->symmetric,
-                                   factor->row_start.get(),
-                                   factor->column.get(),
+                                   lu->row_start,
+                                   lu->column,
                                    factor->diagonal.get(),
-                                   factor->value.get(),
+                                   lu->value,
                                    factor->level_start.get(),
                                    factor->rows_by_level.get(),
                                    lanes_per_row(*factor),
@@ -129,7 +107,6 @@ void eliminate(SellHipFactor *factor, const SellHipCsrView *matrix, Real shift, 
                                    *rule};
   const Buffer<PivotTally> device_tally(1);
 
-  load_values(*factor, *matrix);
   for (auto &pair : factor->triangles)
     for (auto &triangle : pair) triangle.stale = true;
   zero(device_tally.get(), 1);
@@ -145,39 +122,38 @@ void eliminate(SellHipFactor *factor, const SellHipCsrView *matrix, Real shift, 
   report->bad_pivot = download(work.value + download(work.diagonal + report->bad_row));
 }
 
-TriangularSolver &solver_for(SellHipFactor &factor, Triangle part)
+TriangularSolver &solver_for(SellHipFactorSchedule &factor, const SellHipCsrView &lu, Triangle part)
 {
   auto &triangle = factor.triangles[part.upper][part.transposed];
-  if (!triangle.solver) {
-    const SellHipCsrView matrix = {factor.rows,         factor.rows,       factor.entries, factor.row_start.get(),
-                                   factor.column.get(), factor.value.get()};
-    triangle.solver.emplace(matrix, part, factor.work[0].get(), factor.work[1].get());
-  } else if (triangle.stale) triangle.solver->take_new_values();
+  if (!triangle.solver || !triangle.solver->has_analysed(lu))
+    triangle.solver.emplace(lu, part, factor.work[0].get(), factor.work[1].get());
+  else if (triangle.stale) triangle.solver->take_new_values();
   triangle.stale = false;
   return *triangle.solver;
 }
 
-void prepare(SellHipFactor *factor)
+void prepare(SellHipFactorSchedule *factor, const SellHipCsrView *lu)
 {
-  solver_for(*factor, {false, false});
-  solver_for(*factor, {true, false});
+  solver_for(*factor, *lu, {false, false});
+  solver_for(*factor, *lu, {true, false});
 }
 
-void solve(SellHipFactor *factor, SellHipSolveKind kind, const Scalar *b, Scalar *x)
+void solve(SellHipFactorSchedule *factor, const SellHipCsrView *lu, SellHipSolveKind kind, const Scalar *b, Scalar *x)
 {
   const bool        transposed = kind == SELLHIP_SOLVE_TRANSPOSE;
   const bool        forward = kind != SELLHIP_SOLVE_BACKWARD, backward = kind != SELLHIP_SOLVE_FORWARD;
   const Index      *b_order = forward ? (transposed ? factor->column_order : factor->row_order).get() : nullptr;
   const Index      *x_order = backward ? (transposed ? factor->row_order : factor->column_order).get() : nullptr;
-  TriangularSolver *first   = forward ? &solver_for(*factor, {transposed, transposed}) : nullptr;
-  TriangularSolver *second  = backward ? &solver_for(*factor, {!transposed, transposed}) : nullptr;
+  TriangularSolver *first   = forward ? &solver_for(*factor, *lu, {transposed, transposed}) : nullptr;
+  TriangularSolver *second  = backward ? &solver_for(*factor, *lu, {!transposed, transposed}) : nullptr;
   Scalar *const ordered = factor->work[0].get(), *const halfway = factor->work[1].get();
 
+  // No part of a factor that is in use stays spilled.
+  for (const auto *array : {&factor->diagonal, &factor->level_start, &factor->rows_by_level}) array->get();
   // A half solve has a scaling by D^(1/2) in the place of the other triangle.
   const auto step = [&](TriangularSolver *solver, const Scalar *from, Scalar *to) {
     if (solver) return solver->solve(from, to);
-    launch(scale_by_root, grid_for(factor->rows), factor->rows, factor->diagonal.get(), factor->value.get(), forward,
-           from, to);
+    launch(scale_by_root, grid_for(factor->rows), factor->rows, factor->diagonal.get(), lu->value, forward, from, to);
   };
   if (b_order) check(csr_kernels.gather(factor->rows, b_order, b, ordered));
   step(first, b_order ? ordered : b, halfway);
@@ -185,14 +161,14 @@ void solve(SellHipFactor *factor, SellHipSolveKind kind, const Scalar *b, Scalar
   if (x_order) launch(scatter, grid_for(factor->rows), factor->rows, x_order, ordered, x);
 }
 
-void get_pivots(const SellHipFactor *factor, Scalar *pivots)
+void get_pivots(const SellHipFactorSchedule *factor, const SellHipCsrView *lu, Scalar *pivots)
 {
-  check(csr_kernels.gather(factor->rows, factor->diagonal.get(), factor->value.get(), pivots));
+  check(csr_kernels.gather(factor->rows, factor->diagonal.get(), lu->value, pivots));
 }
 
 } // namespace
 
-SellHipFactorKernels factor_kernels = {entry<create>, entry<destroy>,    entry<eliminate>, entry<prepare>,
-                                       entry<solve>,  entry<get_pivots>, entry<relocate>};
+SellHipFactorKernels factor_kernels = {entry<create>,  destroy,      entry<eliminate>,
+                                       entry<prepare>, entry<solve>, entry<get_pivots>};
 
 } // namespace sellhip

@@ -17,14 +17,15 @@ void set_attribute(const SparseView &matrix, Attribute attribute, Value value)
 
 struct TriangularSolver::State {
   SparseView                                              matrix;
-  const Scalar                                           *values;
+  SellHipCsrView                                          arrays;
+  const char                                             *analysed_workspace = nullptr;
   hipsparseOperation_t                                    operation;
   Buffer<char>                                            workspace;
   Owned<hipsparseDnVecDescr_t, hipsparseDestroyDnVec>     b, x;
   Owned<hipsparseSpSVDescr_t, hipsparseSpSV_destroyDescr> analysis;
 
   State(const SellHipCsrView &csr, bool transposed)
-      : matrix(csr), values(csr.value),
+      : matrix(csr), arrays(csr),
         operation(transposed ? HIPSPARSE_OPERATION_TRANSPOSE : HIPSPARSE_OPERATION_NON_TRANSPOSE)
   {
   }
@@ -63,17 +64,23 @@ TriangularSolver::TriangularSolver(const SellHipCsrView &matrix, Triangle triang
 
   size_t bytes = 0;
   check(state->call(hipsparseSpSV_bufferSize, &bytes), "size a triangle's analysis");
-  state->workspace = Buffer<char>(bytes + 1);
+  state->workspace          = Buffer<char>(bytes + 1);
+  state->analysed_workspace = state->workspace.get();
   state->analyse();
 }
 
 TriangularSolver::~TriangularSolver() = default;
 
+bool TriangularSolver::has_analysed(const SellHipCsrView &matrix) const
+{
+  return have_same_arrays(matrix, state->arrays) && state->workspace.get() == state->analysed_workspace;
+}
+
 // rocSPARSE analyses the pattern alone, and reads the values as it solves.
 void TriangularSolver::take_new_values()
 {
 #if defined(CUSPARSE_VERSION) && CUSPARSE_VERSION >= 12100
-  check(cusparseSpSV_updateMatrix(sparse_handle(), state->analysis.handle, const_cast<Scalar *>(state->values),
+  check(cusparseSpSV_updateMatrix(sparse_handle(), state->analysis.handle, const_cast<Scalar *>(state->arrays.value),
                                   CUSPARSE_SPSV_UPDATE_GENERAL),
         "take a triangle's new values");
 #elif defined(CUSPARSE_VERSION)

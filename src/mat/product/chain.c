@@ -1,76 +1,66 @@
-/* Spells each kind of product as stages. Factors are applied from right to left, so the left one is always an operand,
-   with this rank's numbering of its columns, and the right one has global columns. */
-#include "mat/product/stage.h"
+/* Factors are applied from right to left, so the left one of each product has this rank's numbering of its columns, and
+   the right one has global columns. */
+#include "mat/product/chain.h"
 
-#include <petsc/private/matimpl.h>
+#include "mat/product/ghosts.h"
 
-typedef struct {
-  Chain    *chain;
-  PetscBool is_parallel, by_vendor;
-} Builder;
+static PetscBool IsParallel(const SellHipParallelCsr *M)
+{
+  return (PetscBool)(M->row_layout->size > 1);
+}
 
 /* result = M */
-static PetscErrorCode Start(const Builder *builder, Mat M, Stage **result)
+static PetscErrorCode Start(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
 {
   PetscFunctionBegin;
-  PetscCall(ChainAddOperand(builder->chain, M, result));
-  if (builder->is_parallel) PetscCall(ChainAddGlobalColumns(builder->chain, *result, result));
+  *result = M->rows;
+  if (IsParallel(M)) PetscCall(ChainAddGlobalColumns(chain, M, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* result = M^T */
-static PetscErrorCode StartTransposed(const Builder *builder, Mat M, Stage **result)
+static PetscErrorCode StartTransposed(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
 {
-  Stage    *operand = NULL, *renumbering = NULL;
-  PetscInt *global = NULL;
-
   PetscFunctionBegin;
-  PetscCall(ChainAddOperand(builder->chain, M, &operand));
-  PetscCall(ChainAddTranspose(builder->chain, operand, result));
-  if (!builder->is_parallel) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ChainAddSelector(builder->chain, M->rmap->n, M->rmap->N, M->rmap->n, NULL, &global, &renumbering));
-  for (PetscInt i = 0; i < M->rmap->n; i++) global[i] = M->rmap->rstart + i;
-  PetscCall(ChainAddProduct(builder->chain, PETSC_FALSE, *result, renumbering, result));
-  PetscCall(ChainAddOwnerSum(builder->chain, operand, *result, result));
+  PetscCall(ChainAddTranspose(chain, M->rows, result));
+  if (!IsParallel(M)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ChainAddShiftedColumns(chain, *result, M->row_layout, result));
+  PetscCall(ChainAddOwnerSum(chain, M, *result, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* result = M result */
-static PetscErrorCode Apply(const Builder *builder, Mat M, Stage **result)
+static PetscErrorCode Apply(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
 {
-  Stage *operand = NULL;
-
   PetscFunctionBegin;
-  PetscCall(ChainAddOperand(builder->chain, M, &operand));
-  if (builder->is_parallel) PetscCall(ChainAddGhostRows(builder->chain, operand, *result, result));
-  PetscCall(ChainAddProduct(builder->chain, builder->by_vendor, operand, *result, result));
+  if (IsParallel(M)) PetscCall(ChainAddGhostRows(chain, M, *result, result));
+  PetscCall(ChainAddProduct(chain, chain->by_vendor, M->rows, *result, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* result = M^T result */
-static PetscErrorCode ApplyTransposed(const Builder *builder, Mat M, Stage **result)
+static PetscErrorCode ApplyTransposed(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
 {
-  Stage *operand = NULL, *transpose = NULL;
+  SellHipCsr *transpose = NULL;
 
   PetscFunctionBegin;
-  PetscCall(ChainAddOperand(builder->chain, M, &operand));
-  PetscCall(ChainAddTranspose(builder->chain, operand, &transpose));
-  PetscCall(ChainAddProduct(builder->chain, builder->by_vendor, transpose, *result, result));
-  if (builder->is_parallel) PetscCall(ChainAddOwnerSum(builder->chain, operand, *result, result));
+  PetscCall(ChainAddTranspose(chain, M->rows, &transpose));
+  PetscCall(ChainAddProduct(chain, chain->by_vendor, transpose, *result, result));
+  if (IsParallel(M)) PetscCall(ChainAddOwnerSum(chain, M, *result, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CheckSplitsAgree(const Factor factors[], int count)
+static PetscErrorCode CheckSplitsAgree(int count, const Factor factors[])
 {
-  const MPI_Comm comm = PetscObjectComm((PetscObject)factors[0].matrix);
-
   PetscFunctionBegin;
   for (int i = 1; i < count; i++) {
-    const PetscLayout left = FactorColumns(factors[i - 1]), right = FactorRows(factors[i]);
+    const Factor      a = factors[i - 1], b = factors[i];
+    const PetscLayout left  = a.is_transposed ? a.matrix->row_layout : a.matrix->column_layout;
+    const PetscLayout right = b.is_transposed ? b.matrix->column_layout : b.matrix->row_layout;
     PetscBool         agree;
 
     PetscCall(PetscLayoutCompare(left, right, &agree));
-    PetscCheck(agree, comm, PETSC_ERR_ARG_SIZ,
+    PetscCheck(agree, left->comm, PETSC_ERR_ARG_SIZ,
                "The columns of factor %d and the rows of factor %d must be as many, and split alike over the ranks. "
                "This rank has %" PetscInt_FMT " of %" PetscInt_FMT " and %" PetscInt_FMT " of %" PetscInt_FMT,
                i, i + 1, left->n, left->N, right->n, right->N);
@@ -78,59 +68,23 @@ static PetscErrorCode CheckSplitsAgree(const Factor factors[], int count)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode ChainCreate(const Expression *expression, PetscBool by_vendor, Chain *chain)
+PetscErrorCode ChainAddFactors(Chain *chain, int count, const Factor factors[], SellHipCsr **result)
 {
-  const Factor *factors = expression->factors;
-  const int     last    = expression->count - 1;
-  Builder       builder = {.chain = chain, .by_vendor = by_vendor};
-  Stage        *result  = NULL;
+  const Factor last = factors[count - 1];
 
   PetscFunctionBegin;
-  PetscCall(CheckSplitsAgree(factors, expression->count));
-  PetscCall(ChainAddOperand(chain, factors[last].matrix, &result));
-  PetscCall(PetscObjectBaseTypeCompare((PetscObject)StageGetOperand(result), MATMPIAIJ, &builder.is_parallel));
-  PetscCall((factors[last].is_transposed ? StartTransposed : Start)(&builder, factors[last].matrix, &result));
-  for (int i = last - 1; i >= 0; i--)
-    PetscCall((factors[i].is_transposed ? ApplyTransposed : Apply)(&builder, factors[i].matrix, &result));
+  PetscCall(CheckSplitsAgree(count, factors));
+  PetscCall((last.is_transposed ? StartTransposed : Start)(chain, last.matrix, result));
+  for (int i = count - 2; i >= 0; i--)
+    PetscCall((factors[i].is_transposed ? ApplyTransposed : Apply)(chain, factors[i].matrix, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-Expression ExpressionOf(MatProductType type, Mat A, Mat B, Mat C)
-{
-  const Factor a = {A, PETSC_FALSE}, b = {B, PETSC_FALSE}, c = {C, PETSC_FALSE};
-  const Factor at = {A, PETSC_TRUE}, bt = {B, PETSC_TRUE};
-
-  switch (type) {
-  case MATPRODUCT_AtB:
-    return (Expression){2, {at, b}};
-  case MATPRODUCT_ABt:
-    return (Expression){2, {a, bt}};
-  case MATPRODUCT_PtAP:
-    return (Expression){3, {bt, a, b}};
-  case MATPRODUCT_RARt:
-    return (Expression){3, {b, a, bt}};
-  case MATPRODUCT_ABC:
-    return (Expression){3, {a, b, c}};
-  default:
-    return (Expression){2, {a, b}};
-  }
-}
-
-PetscLayout FactorRows(Factor factor)
-{
-  return factor.is_transposed ? factor.matrix->cmap : factor.matrix->rmap;
-}
-
-PetscLayout FactorColumns(Factor factor)
-{
-  return factor.is_transposed ? factor.matrix->rmap : factor.matrix->cmap;
-}
-
-void ChainDescribe(const Chain *chain, PetscBool by_vendor, char text[], size_t size)
+void ChainDescribe(const Chain *chain, char text[], size_t size)
 {
   SellHipProductCounts total = {0};
-  int                  used =
-      snprintf(text, size, "%s on the %s device", by_vendor ? "hipsparse" : "rmerge", SellHipDeviceCurrent()->name);
+  int                  used  = snprintf(text, size, "%s on the %s device", chain->by_vendor ? "hipsparse" : "rmerge",
+                                        SellHipDeviceCurrent()->name);
 
   for (const Stage *stage = chain->first; stage; stage = stage->next) {
     const SellHipProduct *product = StageGetProduct(stage);
@@ -140,7 +94,7 @@ void ChainDescribe(const Chain *chain, PetscBool by_vendor, char text[], size_t 
     for (int method = 0; method < SELLHIP_ROW_METHODS; method++)
       total.rows_by[method] += product->counts.rows_by[method];
   }
-  if (!by_vendor)
+  if (!chain->by_vendor)
     snprintf(text + used, size - (size_t)used,
              "; %lld multiplications; rows copied %lld, merged %lld, accumulated %lld, split %lld",
              (long long)total.multiplications, (long long)total.rows_by[SELLHIP_ROW_COPIED],

@@ -2,6 +2,7 @@
 #include "mat/product/rmerge.h"
 
 #include "mat/impls/aij/rmerge/product.h"
+#include "mat/impls/sell/parent.h"
 #include "mat/product/spmm.h"
 
 typedef PetscErrorCode SetFromOptions(Mat);

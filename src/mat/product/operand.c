@@ -1,26 +1,29 @@
-/* The stages that bring one of the user's matrices to the device. */
-#include "mat/product/stage.h"
+#include "mat/product/operand.h"
 
-#include "device/bulk.h"
-#include "csr/csr.h"
-#include "device/pages.h"
+#include "csr/join.h"
+#include "device/search.h"
+#include "mat/impls/sell/seqsellhip.h"
 #include "mat/product/blocks.h"
-#include "mat/impls/sell/parent.h"
-#include "mat/impls/sell/loan.h"
 
 typedef struct {
-  Mat matrix;
-  Mat aij; /* the same, or a copy of a MAIJ or virtually transposed matrix */
+  SellHipCopies *copies; /* those of a sellhip matrix, or else the next */
+  SellHipCopies  private_copies;
+  SellHipCsr    *csr;
+  uint64_t       pattern_id, values_id; /* of what has been loaded */
+} Block;
 
-  PetscInt    *row_start, *column; /* the joined blocks on the host, if there are ghosts */
-  PetscScalar *value;
+struct OperandData {
+  Mat   matrix;
+  Mat   aij; /* the same, or a copy of a MAIJ or virtually transposed matrix */
+  Stamp stamp;
 
-  PetscBool        has_values;
-  PetscObjectState states[3]; /* of `aij` and its blocks when the values were read */
-  SellHipLoan      loan;
-} Operand;
+  Block       blocks[2];
+  PetscInt   *renumbered; /* the columns of the ghost block, if PETSc's numbers do not ascend with the global ones */
+  SellHipJoin join;       /* if there are ghosts */
+  SellHipParallelCsr csr;
+};
 
-static PetscErrorCode TakeAsAIJ(Operand *operand)
+static PetscErrorCode TakeAsAIJ(Operand operand)
 {
   PetscBool needs_copy;
 
@@ -36,185 +39,162 @@ static PetscErrorCode TakeAsAIJ(Operand *operand)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode StageSymbolic_Operand(Stage *stage)
+static int BlockCount(Operand operand)
 {
-  Operand       *operand = stage->data;
-  Blocks         blocks;
-  SellHipCsrView host;
-
-  PetscFunctionBegin;
-  PetscCall(MatGetBlocks_RMerge(operand->aij, &blocks));
-  host = blocks.own;
-  host.columns += blocks.ghost.columns;
-  host.entries += blocks.ghost.entries;
-  host.value = NULL;
-  if (blocks.ghost.columns) {
-    PetscCall(PetscMalloc2((size_t)host.rows + 1, &operand->row_start, host.entries, &operand->column));
-    PetscCall(PetscMalloc1((size_t)host.entries + 1, &operand->value));
-    SellHipPagesWillFill(operand->column, (size_t)host.entries * sizeof(PetscInt));
-    SellHipPagesWillFill(operand->value, (size_t)host.entries * sizeof(PetscScalar));
-    BlocksJoinRowStarts(&blocks, operand->row_start);
-    BlocksJoinColumns(&blocks, PETSC_FALSE, operand->column);
-    host.row_start = operand->row_start;
-    host.column    = operand->column;
-  }
-  SellHipCall(SellHipCsrStage(&host, &stage->matrix));
-  if (!SellHipDeviceIsHost()) {
-    PetscCall(PetscFree2(operand->row_start, operand->column));
-    SellHipCall(SellHipAllocateArray(host.entries, &stage->matrix.value));
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return operand->csr.ghost_count ? 2 : 1;
 }
 
 /* Only sellhip counts every change of its values: plain AIJ misses some, such as MatRetrieveValues(). */
-static PetscErrorCode NoteStates(Operand *operand, const Blocks *blocks, PetscBool *is_unchanged)
+static PetscErrorCode FindCopies(Operand operand, const Blocks *found)
 {
-  const Mat watched[] = {operand->aij, blocks->own_block, blocks->ghost_block};
-
   PetscFunctionBegin;
-  PetscCall(MatIsSellHip(operand->matrix, is_unchanged));
-  if (!operand->has_values) *is_unchanged = PETSC_FALSE;
-  for (int i = 0; i < 3 && watched[i]; i++) {
-    if (operand->states[i] != ((PetscObject)watched[i])->state) *is_unchanged = PETSC_FALSE;
-    operand->states[i] = ((PetscObject)watched[i])->state;
+  for (int i = 0; i < BlockCount(operand); i++) {
+    Block *const   block = &operand->blocks[i];
+    SellHipCsrView host  = found->host[i];
+
+    if (i == GHOST && operand->renumbered) host.column = operand->renumbered;
+    block->copies = &block->private_copies;
+    if (found->is_sellhip && host.column == found->host[i].column)
+      PetscCall(MatSeqSellHipGetCopies(found->block[i], &block->copies));
+    else SellHipCopiesNoteChange(block->copies, &host, SELLHIP_NEW_VALUES);
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static SellHipStatus BringValues(const Operand *operand, const Blocks *blocks, const SellHipCsrView *to)
+static PetscErrorCode RenumberGhosts(Operand operand, const Blocks *blocks)
 {
-  const PetscScalar *lent  = SellHipLoanFind(operand->matrix);
-  const size_t       bytes = (size_t)to->entries * sizeof(PetscScalar);
-
-  if (lent) return SellHipCopy((void *)to->value, lent, bytes);
-  return SellHipBulkUpload((void *)to->value, operand->value ? operand->value : blocks->own.value, bytes);
-}
-
-static PetscErrorCode StageNumeric_Operand(Stage *stage)
-{
-  Operand        *operand      = stage->data;
-  SellHipCsrView *matrix       = &stage->matrix;
-  PetscBool       is_unchanged = PETSC_FALSE;
-  Blocks          blocks;
+  const SellHipParallelCsr *csr   = &operand->csr;
+  const SellHipCsrView     *ghost = &blocks->host[GHOST];
+  PetscBool                 is_sorted;
 
   PetscFunctionBegin;
-  if (operand->aij != operand->matrix) PetscCall(TakeAsAIJ(operand));
-  PetscCall(MatGetBlocks_RMerge(operand->aij, &blocks));
-  PetscCheck(blocks.own.entries + blocks.ghost.entries == matrix->entries && !blocks.ghost.columns == !operand->value,
-             PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
-             "An operand's pattern has changed. Form the product anew, with MAT_INITIAL_MATRIX");
-  PetscCheck(blocks.own.value || !blocks.own.entries, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE,
-             "An operand has a pattern but no values yet");
-  if (SellHipDeviceIsHost() && operand->value) matrix->value = operand->value;
-  else if (SellHipDeviceIsHost()) *matrix = blocks.own;
-
-  PetscCall(NoteStates(operand, &blocks, &is_unchanged));
-  if (is_unchanged) PetscFunctionReturn(PETSC_SUCCESS);
-  operand->has_values = PETSC_FALSE;
-  SellHipLoanWithdraw(&operand->loan);
-  if (operand->value) BlocksJoinValues(&blocks, operand->value);
-  if (!SellHipDeviceIsHost()) SellHipCall(BringValues(operand, &blocks, matrix));
-  PetscCall(SellHipLoanOffer(&operand->loan, operand->matrix, ((PetscObject)operand->matrix)->state, matrix->value));
-  operand->has_values = PETSC_TRUE;
+  PetscCall(PetscSortedInt(csr->ghost_count, blocks->ghost_column, &is_sorted));
+  if (is_sorted) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscMalloc1(ghost->entries, &operand->renumbered));
+  for (PetscInt k = 0; k < ghost->entries; k++)
+    operand->renumbered[k] =
+        SellHipCountBelow(csr->ghost_column, csr->ghost_count, blocks->ghost_column[ghost->column[k]]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode StageDestroy_Operand(Stage *stage)
+PetscErrorCode OperandCreate(Mat matrix, Operand *created)
 {
-  Operand *operand = stage->data;
+  Operand operand;
+  Blocks  blocks = {0};
 
   PetscFunctionBegin;
-  SellHipLoanWithdraw(&operand->loan);
-  SellHipCsrUnstage(&stage->matrix);
-  PetscCall(PetscFree2(operand->row_start, operand->column));
-  PetscCall(PetscFree(operand->value));
-  PetscCall(MatDestroy(&operand->aij));
-  PetscCall(MatDestroy(&operand->matrix));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static const StageOps operand_ops = {StageSymbolic_Operand, StageNumeric_Operand, StageDestroy_Operand};
-
-/* A matrix that occurs twice is brought over once. */
-PetscErrorCode ChainAddOperand(Chain *chain, Mat matrix, Stage **stage)
-{
-  Operand *operand;
-
-  PetscFunctionBegin;
-  for (*stage = chain->first; *stage; *stage = (*stage)->next)
-    if ((*stage)->ops == &operand_ops && ((Operand *)(*stage)->data)->matrix == matrix)
-      PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(ChainAdd(chain, &operand_ops, sizeof(Operand), NULL, NULL, stage));
-  operand = (*stage)->data;
+  PetscCall(PetscNew(created));
+  operand = *created;
   PetscCall(PetscObjectReference((PetscObject)matrix));
   operand->matrix = matrix;
+  PetscCall(MatRenewStamp(matrix, &operand->stamp, &(PetscBool){PETSC_FALSE}));
   PetscCall(TakeAsAIJ(operand));
+  PetscCall(MatGetBlocks_RMerge(operand->aij, &blocks));
+  PetscCall(SellHipParallelCsrCreate(operand->aij->rmap, operand->aij->cmap, blocks.host[GHOST].columns,
+                                     blocks.ghost_column, &operand->csr));
+  PetscCall(RenumberGhosts(operand, &blocks));
+  PetscCall(FindCopies(operand, &blocks));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-Mat StageGetOperand(const Stage *stage)
+PetscErrorCode OperandDestroy(Operand *destroyed)
 {
-  return ((const Operand *)stage->data)->aij;
-}
+  const Operand operand = *destroyed;
 
-void ChainForgetValues(Chain *chain)
-{
-  for (Stage *stage = chain->first; stage; stage = stage->next) {
-    Operand *operand = stage->data;
-
-    if (stage->ops != &operand_ops) continue;
-    operand->has_values = PETSC_FALSE;
-    SellHipLoansCancel(operand->matrix);
+  PetscFunctionBegin;
+  if (!operand) PetscFunctionReturn(PETSC_SUCCESS);
+  for (int i = OWN; i <= GHOST; i++) {
+    SellHipCsrRelease(&operand->blocks[i].csr);
+    SellHipCopiesDestroy(&operand->blocks[i].private_copies);
   }
-}
-
-/* Everything but the columns is the operand's, which on the cpu device may move. */
-static PetscErrorCode StageNumeric_GlobalColumns(Stage *stage)
-{
-  PetscFunctionBegin;
-  stage->matrix.row_start = stage->input[0]->matrix.row_start;
-  stage->matrix.value     = stage->input[0]->matrix.value;
+  PetscCall(SellHipParallelCsrDestroy(&operand->csr));
+  PetscCall(PetscFree(operand->renumbered));
+  PetscCall(MatDestroy(&operand->aij));
+  PetscCall(MatDestroy(&operand->matrix));
+  PetscCall(PetscFree(*destroyed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode StageSymbolic_GlobalColumns(Stage *stage)
+SellHipParallelCsr *OperandGetCsr(Operand operand)
 {
-  const Mat       operand = StageGetOperand(stage->input[0]);
-  SellHipCsrView *matrix  = &stage->matrix;
-  const size_t    bytes   = (size_t)stage->input[0]->matrix.entries * sizeof(PetscInt);
-  SellHipStatus   status;
-  Blocks          blocks;
-  void           *host;
+  return &operand->csr;
+}
+
+PetscErrorCode OperandLook(Operand operand, PetscBool *has_new_pattern)
+{
+  Blocks    blocks = {0};
+  PetscBool same_ghosts;
 
   PetscFunctionBegin;
-  PetscCall(MatGetBlocks_RMerge(operand, &blocks));
-  *matrix         = stage->input[0]->matrix;
-  matrix->columns = operand->cmap->N;
-  SellHipCall(SellHipAllocateArray(matrix->entries, &matrix->column));
-  if (SellHipDeviceIsHost()) {
-    BlocksJoinColumns(&blocks, PETSC_TRUE, (PetscInt *)matrix->column);
+  PetscCall(MatRenewStamp(operand->matrix, &operand->stamp, has_new_pattern));
+  PetscCall(TakeAsAIJ(operand));
+  PetscCall(MatGetBlocks_RMerge(operand->aij, &blocks));
+  same_ghosts = (PetscBool)(blocks.host[GHOST].columns == operand->csr.ghost_count);
+  if (same_ghosts && operand->csr.ghost_count && !operand->renumbered)
+    PetscCall(PetscArraycmp(blocks.ghost_column, operand->csr.ghost_column, operand->csr.ghost_count, &same_ghosts));
+  if (!same_ghosts) *has_new_pattern = PETSC_TRUE;
+  if (*has_new_pattern) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(FindCopies(operand, &blocks));
+  for (int i = 0; i < BlockCount(operand); i++) {
+    const Block *block = &operand->blocks[i];
+
+    if (block->pattern_id != block->copies->pattern_id) *has_new_pattern = PETSC_TRUE;
+    else if (block->csr) SellHipCsrFollow(block->csr, &block->copies->host);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OperandLoadPattern(Operand operand)
+{
+  Block *const  own = &operand->blocks[OWN];
+  SellHipStatus status;
+
+  PetscFunctionBegin;
+  for (Block *block = own; block < own + BlockCount(operand); block++) {
+    SellHipCall(SellHipCopiesGetCsr(block->copies, &block->csr));
+    block->pattern_id = block->copies->pattern_id;
+  }
+  if (!operand->csr.ghost_count) {
+    SellHipCall(SellHipCsrCreateLike(own->csr, &operand->csr.rows));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  SellHipCall(SellHipPagesAllocate(bytes, &host));
-  BlocksJoinColumns(&blocks, PETSC_TRUE, host);
-  status = SellHipBulkUpload((void *)matrix->column, host, bytes);
-  SellHipPagesRelease(host, bytes);
+  operand->join     = (SellHipJoin){.ghost = operand->blocks[GHOST].csr, .ghosts_below = operand->csr.ghosts_below};
+  status            = SellHipJoinPattern(&operand->join, own->csr);
+  operand->csr.rows = operand->join.whole;
   SellHipCall(status);
+  if (own->copies == &own->private_copies) SellHipCsrRelease(&own->csr);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode StageDestroy_GlobalColumns(Stage *stage)
+static SellHipStatus LoadValues(Operand operand)
 {
-  PetscFunctionBegin;
-  SellHipRelease((void *)stage->matrix.column);
-  PetscFunctionReturn(PETSC_SUCCESS);
+  SellHipCsr *const rows     = operand->csr.rows;
+  SellHipBuffer     value[2] = {NULL, NULL};
+  SellHipStatus     status;
+
+  if (!operand->csr.ghost_count) {
+    SellHipBufferRelease(&rows->value);
+    return SellHipCopiesGetValues(operand->blocks[OWN].copies, &rows->value);
+  }
+  status = SellHipCopiesGetValues(operand->blocks[OWN].copies, &value[OWN]);
+  if (!status) status = SellHipCopiesGetValues(operand->blocks[GHOST].copies, &value[GHOST]);
+  if (!status) status = SellHipJoinValues(&operand->join, value[OWN], value[GHOST]);
+  for (int i = OWN; i <= GHOST; i++) SellHipBufferRelease(&value[i]);
+  return status;
 }
 
-PetscErrorCode ChainAddGlobalColumns(Chain *chain, const Stage *operand, Stage **stage)
+PetscErrorCode OperandLoadValues(Operand operand)
 {
-  static const StageOps ops = {StageSymbolic_GlobalColumns, StageNumeric_GlobalColumns, StageDestroy_GlobalColumns};
+  Block *const own        = &operand->blocks[OWN];
+  bool         is_current = true;
 
   PetscFunctionBegin;
-  PetscCall(ChainAdd(chain, &ops, 0, operand, NULL, stage));
+  for (Block *block = own; block < own + BlockCount(operand); block++) {
+    PetscCall(SellHipCheckHasValues(&block->copies->host));
+    is_current       = is_current && block->values_id == block->copies->values_id;
+    block->values_id = block->copies->values_id;
+  }
+  if (!is_current) SellHipCall(LoadValues(operand));
+  if (operand->csr.ghost_count) SellHipCsrReleaseIfMirrored(&own->csr);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

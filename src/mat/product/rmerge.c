@@ -1,35 +1,66 @@
 /* The symbolic and numeric passes of MatProduct. */
 #include "mat/product/rmerge.h"
 
-#include "mat/product/result.h"
-#include "mat/impls/sell/parent.h"
-#include "mat/impls/sell/type.h"
-#include "mat/impls/sell/loan.h"
 #include "comm/shortage.h"
+#include "mat/impls/sell/changes.h"
+#include "mat/impls/sell/type.h"
+#include "mat/product/chain.h"
+#include "mat/product/operand.h"
+#include "mat/product/result.h"
 
-/* Tells a matrix and its pattern from any other. */
+enum { MOST_FACTORS = 3 };
+
 typedef struct {
-  PetscObjectId    id, block_id;
-  PetscObjectState nonzerostate;
-} Stamp;
+  int       count;
+  Mat       matrix[MOST_FACTORS]; /* from left to right */
+  PetscBool is_transposed[MOST_FACTORS];
+} Expression;
 
 /* Older PETSc gives a destructor the context, and newer its address. Through `self` the two read alike. */
 typedef struct RMerge {
   struct RMerge *self;
-  PetscBool      by_vendor;
+  Expression     expression;
+  Operand        operands[MOST_FACTORS]; /* NULL for a matrix that occurs for the second time */
   Chain          chain;
-  Result        *result;         /* NULL until the chain's symbolic pass has succeeded */
-  Stamp          stamps[4];      /* of C and the factors */
-  SellHipLoan    loan;           /* of C's values */
-  int            past_shortages; /* when the chain was made; after another it may hold spilled memory */
+  Result         result; /* NULL until the symbolic pass has succeeded */
 } RMerge;
+
+static Expression ExpressionOf(MatProductType type, Mat A, Mat B, Mat C)
+{
+  switch (type) {
+  case MATPRODUCT_AtB:
+    return (Expression){2, {A, B}, {[0] = PETSC_TRUE}};
+  case MATPRODUCT_ABt:
+    return (Expression){2, {A, B}, {[1] = PETSC_TRUE}};
+  case MATPRODUCT_PtAP:
+    return (Expression){3, {B, A, B}, {[0] = PETSC_TRUE}};
+  case MATPRODUCT_RARt:
+    return (Expression){3, {B, A, B}, {[2] = PETSC_TRUE}};
+  case MATPRODUCT_ABC:
+    return (Expression){3, {A, B, C}, {PETSC_FALSE}};
+  default:
+    return (Expression){2, {A, B}, {PETSC_FALSE}};
+  }
+}
+
+static PetscLayout RowsOf(const Expression *expression)
+{
+  return expression->is_transposed[0] ? expression->matrix[0]->cmap : expression->matrix[0]->rmap;
+}
+
+static PetscLayout ColumnsOf(const Expression *expression)
+{
+  const int last = expression->count - 1;
+
+  return expression->is_transposed[last] ? expression->matrix[last]->rmap : expression->matrix[last]->cmap;
+}
 
 static PetscErrorCode RMergeReset(RMerge *rmerge)
 {
   PetscFunctionBegin;
-  SellHipLoanWithdraw(&rmerge->loan);
-  PetscCall(ChainDestroy(&rmerge->chain));
   PetscCall(ResultDestroy(&rmerge->result));
+  PetscCall(ChainDestroy(&rmerge->chain));
+  for (int i = 0; i < MOST_FACTORS; i++) PetscCall(OperandDestroy(&rmerge->operands[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -43,71 +74,54 @@ static PetscErrorCode MatProductDestroy_RMerge(void *context)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RunSymbolicStages(MPI_Comm comm, Mat home, RMerge *rmerge)
-{
-  Stage *const last = rmerge->chain.last;
-
-  PetscFunctionBegin;
-  for (Stage *stage = rmerge->chain.first; stage != last; stage = stage->next) {
-    const SellHipProduct *product = StageGetProduct(stage);
-
-    PetscCall(SellHipShareFailure(comm, stage->ops->symbolic(stage)));
-    /* The vendor's library reads values even here. */
-    if (rmerge->by_vendor && stage->ops->numeric && !(product && product->by_vendor))
-      PetscCall(SellHipShareFailure(comm, stage->ops->numeric(stage)));
-  }
-  PetscCall(SellHipShareFailure(comm, StageCountProduct(last)));
-  PetscCall(SellHipShareFailure(comm, ResultCreate(last, home, &rmerge->result)));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 /* A failure leaves nothing on the device. */
-static PetscErrorCode FormPattern(Mat C, const Expression *expression, Mat home, RMerge *rmerge)
+static PetscErrorCode ResetOnError(RMerge *rmerge, PetscErrorCode error)
 {
-  const MPI_Comm comm = PetscObjectComm((PetscObject)C);
-  PetscErrorCode error;
-
   PetscFunctionBegin;
-  PetscCall(RMergeReset(rmerge));
-  PetscCall(SellHipShareFailure(comm, SellHipUseDevice()));
-  rmerge->past_shortages = SellHipPastShortages();
-  error                  = ChainCreate(expression, rmerge->by_vendor, &rmerge->chain);
-  if (!error) error = RunSymbolicStages(comm, home, rmerge);
   if (error) PetscCall(RMergeReset(rmerge));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A wrapper shows nothing of changes to the matrix inside it. A new COO pattern gives an MPI matrix new blocks, and may
-   leave its nonzero state as it was. */
-static PetscErrorCode GetStamp(Mat operand, Stamp *stamp)
+/* If this fails, the chain still takes part in its exchanges. */
+static PetscErrorCode LoadOperands(RMerge *rmerge, PetscBool patterns, PetscBool values)
 {
-  PetscBool is_maij, is_transpose, is_parallel = PETSC_FALSE;
-  Mat       A = operand, block;
-
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)operand, &is_maij, MATSEQMAIJ, MATMPIMAIJ, ""));
-  PetscCall(PetscObjectTypeCompare((PetscObject)operand, MATTRANSPOSEVIRTUAL, &is_transpose));
-  if (is_maij) PetscCall(MatMAIJGetAIJ(operand, &A));
-  if (is_transpose) PetscCall(MatTransposeGetMat(operand, &A));
-  block = A;
-  PetscCall(PetscObjectBaseTypeCompare((PetscObject)A, MATMPIAIJ, &is_parallel));
-  if (is_parallel) PetscCall(MatMPIAIJGetSeqAIJ(A, &block, NULL, NULL));
-  *stamp = (Stamp){((PetscObject)operand)->id, ((PetscObject)block)->id, A->nonzerostate};
+  rmerge->chain.status = SELLHIP_DEVICE_FAILURE;
+  PetscCall(SellHipUseDevice());
+  for (int i = 0; i < MOST_FACTORS; i++) {
+    if (rmerge->operands[i] && patterns) PetscCall(OperandLoadPattern(rmerge->operands[i]));
+    if (rmerge->operands[i] && values) PetscCall(OperandLoadValues(rmerge->operands[i]));
+  }
+  rmerge->chain.status = SELLHIP_OK;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Sets `has_changed` if any stamp has. */
-static PetscErrorCode RenewStamps(Mat C, const Expression *expression, RMerge *rmerge, int *has_changed)
+/* Ties the result to C if that is `reused`. */
+static PetscErrorCode FormPattern(Mat C, PetscBool reused, RMerge *rmerge)
 {
-  PetscFunctionBegin;
-  for (int i = 0; i <= expression->count; i++) {
-    Stamp *const now = &rmerge->stamps[i];
-    const Stamp  old = *now;
+  const Expression *expression = &rmerge->expression;
+  Factor            factors[MOST_FACTORS];
+  SellHipCsr       *rows = NULL;
+  PetscBool         is_sequential;
+  PetscErrorCode    error;
 
-    PetscCall(GetStamp(i ? expression->factors[i - 1].matrix : C, now));
-    if (now->id != old.id || now->block_id != old.block_id || now->nonzerostate != old.nonzerostate) *has_changed = 1;
+  PetscFunctionBegin;
+  for (int i = 0; i < expression->count; i++) {
+    int first = 0;
+
+    while (expression->matrix[first] != expression->matrix[i]) first++;
+    if (first == i) PetscCall(OperandCreate(expression->matrix[i], &rmerge->operands[i]));
+    factors[i] = (Factor){OperandGetCsr(rmerge->operands[first]), expression->is_transposed[i]};
   }
+  PetscCall(PetscObjectBaseTypeCompare((PetscObject)C, MATSEQAIJ, &is_sequential));
+  error = LoadOperands(rmerge, PETSC_TRUE, rmerge->chain.by_vendor);
+  PetscCall(ChainAddFactors(&rmerge->chain, expression->count, factors, &rows));
+  if (!error)
+    error =
+        ResultCreate(&rmerge->chain, rows, is_sequential && !reused && !C->force_diagonals ? C : NULL, &rmerge->result);
+  if (!error && reused) error = ResultCheckFits(rmerge->result, C);
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)C), error));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -116,92 +130,108 @@ static PetscErrorCode CheckShape(Mat C, const Expression *expression)
   PetscBool rows_agree, columns_agree;
 
   PetscFunctionBegin;
-  PetscCall(PetscLayoutCompare(C->rmap, FactorRows(expression->factors[0]), &rows_agree));
-  PetscCall(PetscLayoutCompare(C->cmap, FactorColumns(expression->factors[expression->count - 1]), &columns_agree));
+  PetscCall(PetscLayoutCompare(C->rmap, RowsOf(expression), &rows_agree));
+  PetscCall(PetscLayoutCompare(C->cmap, ColumnsOf(expression), &columns_agree));
   PetscCheck(rows_agree && columns_agree, PetscObjectComm((PetscObject)C), PETSC_ERR_ARG_SIZ,
              "The matrix that is reused has other sizes than the product. Form it anew with MAT_INITIAL_MATRIX");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* An operand may have been replaced, or C edited. Finding the pattern again is cheap, and shows whether C still fits. */
-static PetscErrorCode FollowPatterns(Mat C, const Expression *expression, RMerge *rmerge)
+/* Collective. An operand may have been replaced or edited, and so may C. */
+static PetscErrorCode CheckIsStale(Mat C, const Expression *expression, RMerge *rmerge, int *is_stale)
 {
-  const MPI_Comm comm            = PetscObjectComm((PetscObject)C);
-  int            is_stale        = !rmerge->result || rmerge->past_shortages != SellHipPastShortages();
-  PetscBool      has_lost_arrays = PETSC_FALSE;
-  PetscErrorCode error;
+  PetscBool has_changed = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(RenewStamps(C, expression, rmerge, &is_stale));
-  if (!is_stale) PetscCall(ResultHasLostArrays(rmerge->result, C, &has_lost_arrays));
-  is_stale |= has_lost_arrays;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_stale, 1, MPI_INT, MPI_MAX, comm));
+  *is_stale = !rmerge->result || memcmp(expression->matrix, rmerge->expression.matrix, sizeof(expression->matrix)) != 0;
+  if (*is_stale) PetscFunctionReturn(PETSC_SUCCESS);
+  for (int i = 0; i < MOST_FACTORS; i++) {
+    if (rmerge->operands[i]) PetscCall(OperandLook(rmerge->operands[i], &has_changed));
+    *is_stale |= has_changed;
+  }
+  PetscCall(ResultHasLostMatrix(rmerge->result, C, &has_changed));
+  *is_stale |= has_changed;
+  if (C->rmap->size > 1)
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, is_stale, 1, MPI_INT, MPI_MAX, PetscObjectComm((PetscObject)C)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Finding the pattern again is cheap, and shows whether C still fits. */
+static PetscErrorCode FollowPatterns(Mat C, const Expression *expression, RMerge *rmerge)
+{
+  int is_stale = 0;
+
+  PetscFunctionBegin;
+  PetscCall(CheckIsStale(C, expression, rmerge, &is_stale));
   if (!is_stale) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscInfo(C, "An operand or a pattern has changed, so the symbolic pass runs again\n"));
   PetscCall(RMergeReset(rmerge));
   PetscCall(CheckShape(C, expression));
-  PetscCall(FormPattern(C, expression, NULL, rmerge));
-  error = SellHipShareFailure(comm, ResultCheckFits(rmerge->result, C));
-  if (error) PetscCall(RMergeReset(rmerge));
-  PetscCall(error);
+  rmerge->expression = *expression;
+  PetscCall(FormPattern(C, PETSC_TRUE, rmerge));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FormValues(Mat C, const Expression *expression)
+/* For a change that a sellhip matrix has no other way to know of. */
+static PetscErrorCode NoteNewValues(Mat A)
 {
-  const MPI_Comm comm   = PetscObjectComm((PetscObject)C);
-  RMerge        *rmerge = C->product->data;
+  PetscBool is_sellhip;
 
   PetscFunctionBegin;
-  SellHipLoanWithdraw(&rmerge->loan);
+  PetscCall(MatIsSellHip(A, &is_sellhip));
+  if (is_sellhip) PetscCall(MatSellHipNoteChange(A, SELLHIP_NEW_VALUES));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReserveResult(Mat C, RMerge *rmerge)
+{
+  PetscFunctionBegin;
+  SellHipCall(rmerge->chain.status);
+  PetscCall(ResultReserve(rmerge->result, C));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode RunNumericPass(Mat C, const Expression *expression, RMerge *rmerge)
+{
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
   PetscCall(FollowPatterns(C, expression, rmerge));
-  for (Stage *stage = rmerge->chain.first; stage; stage = stage->next)
-    if (stage->ops->numeric) PetscCall(SellHipShareFailure(comm, stage->ops->numeric(stage)));
-  PetscCall(SellHipShareFailure(comm, ResultFetchValues(rmerge->result, rmerge->chain.last)));
+  PetscCall(NoteNewValues(C)); /* its copy on the device is about to be overwritten */
+  error = LoadOperands(rmerge, PETSC_FALSE, PETSC_TRUE);
+  PetscCall(ChainRun(&rmerge->chain));
+  if (!error) error = ReserveResult(C, rmerge);
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)C), error));
   PetscCall(ResultSetValues(rmerge->result, C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CheckHasPlan(Mat C)
+static PetscErrorCode FormValues(Mat C, Expression expression)
 {
   PetscFunctionBegin;
   PetscCheck(C->product && C->product->data, PetscObjectComm((PetscObject)C), PETSC_ERR_ORDER,
              "The product has been cleared. Call MatProductSymbolic() first");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Only MatProductNumeric() hands C to the program, and it raises C's state once more before it returns. */
-static PetscErrorCode LendValues(Mat C)
-{
-  RMerge *rmerge = C->product->data;
-
-  PetscFunctionBegin;
-  if (rmerge->result->is_in_mat)
-    PetscCall(SellHipLoanOffer(&rmerge->loan, C, ((PetscObject)C)->state + 1, rmerge->chain.last->matrix.value));
+  PetscCall(ResetOnError(C->product->data, RunNumericPass(C, &expression, C->product->data)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode MatProductNumeric_RMerge(Mat C)
 {
-  const Mat_Product *product    = C->product;
-  const Expression   expression = ExpressionOf(product->type, product->A, product->B, product->C);
+  const Mat_Product *product = C->product;
 
   PetscFunctionBegin;
-  PetscCall(CheckHasPlan(C));
-  PetscCall(FormValues(C, &expression));
-  PetscCall(LendValues(C));
+  PetscCall(FormValues(C, ExpressionOf(product->type, product->A, product->B, product->C)));
+  PetscCall(ResultHandOver(((RMerge *)product->data)->result, C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* PETSc's composite algorithms come in by the older methods, with operands whose arrays they may have written to. */
 static PetscErrorCode FormValuesOfPair(MatProductType type, Mat A, Mat B, Mat C)
 {
-  const Expression expression = ExpressionOf(type, A, B, NULL);
-
   PetscFunctionBegin;
-  PetscCall(CheckHasPlan(C));
-  ChainForgetValues(&((RMerge *)C->product->data)->chain);
-  PetscCall(FormValues(C, &expression));
+  PetscCall(NoteNewValues(A));
+  PetscCall(NoteNewValues(B));
+  PetscCall(FormValues(C, ExpressionOf(type, A, B, NULL)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -231,22 +261,22 @@ static PetscErrorCode MatProductView_RMerge(Mat C, PetscViewer viewer)
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
   if (!is_ascii || C->product->destroy != MatProductDestroy_RMerge || !rmerge->result)
     PetscFunctionReturn(PETSC_SUCCESS);
-  ChainDescribe(&rmerge->chain, rmerge->by_vendor, text, sizeof(text));
+  ChainDescribe(&rmerge->chain, text, sizeof(text));
   PetscCall(PetscViewerASCIIPrintf(viewer, "sellhip product: %s\n", text));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Makes C an AIJ matrix of the product's sizes. */
-static PetscErrorCode SetShape(Mat C, const Expression *expression, PetscBool *is_parallel)
+static PetscErrorCode SetShape(Mat C, const Expression *expression)
 {
-  const PetscLayout rows    = FactorRows(expression->factors[0]);
-  const PetscLayout columns = FactorColumns(expression->factors[expression->count - 1]);
+  const PetscLayout rows = RowsOf(expression), columns = ColumnsOf(expression);
+  PetscBool         is_parallel;
 
   PetscFunctionBegin;
-  PetscCall(PetscStrbeginswith(((PetscObject)expression->factors[1].matrix)->type_name, "mpi", is_parallel));
+  PetscCall(PetscStrbeginswith(((PetscObject)expression->matrix[1])->type_name, "mpi", &is_parallel));
   PetscCall(MatSetSizes(C, rows->n, columns->n, rows->N, columns->N));
   if (rows->bs > 1 || columns->bs > 1) PetscCall(MatSetBlockSizes(C, PetscMax(rows->bs, 1), PetscMax(columns->bs, 1)));
-  PetscCall(MatSetType(C, *is_parallel ? MATMPIAIJ : MATSEQAIJ));
+  PetscCall(MatSetType(C, is_parallel ? MATMPIAIJ : MATSEQAIJ));
   C->ops->productsymbolic = MatProductSymbolic_RMerge; /* which a new type clears */
   PetscCall(PetscLayoutSetUp(C->rmap));
   PetscCall(PetscLayoutSetUp(C->cmap));
@@ -260,38 +290,35 @@ static PetscErrorCode InheritType(Mat C, const Expression *expression)
 
   PetscFunctionBegin;
   for (int i = 0; i < expression->count && !is_sellhip; i++)
-    PetscCall(MatIsSellHip(expression->factors[i].matrix, &is_sellhip));
+    PetscCall(MatIsSellHip(expression->matrix[i], &is_sellhip));
   if (is_sellhip) PetscCall(MatSellHipInstall(C));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode MatProductSymbolic_RMerge(Mat C)
 {
-  Mat_Product     *product     = C->product;
-  const Expression expression  = ExpressionOf(product->type, product->A, product->B, product->C);
-  RMerge           formed      = {0}, *rmerge;
-  PetscBool        is_parallel = PETSC_FALSE;
-  char             text[256];
+  Mat_Product *product = C->product;
+  RMerge       formed  = {.expression = ExpressionOf(product->type, product->A, product->B, product->C)}, *rmerge;
+  char         text[256];
 
   PetscFunctionBegin;
-  PetscCall(PetscStrcmp(product->alg, MATPRODUCTALGORITHMHIPSPARSE, &formed.by_vendor));
-  PetscCall(SetShape(C, &expression, &is_parallel));
-  PetscCall(FormPattern(C, &expression, is_parallel || C->force_diagonals ? NULL : C, &formed));
+  PetscCall(PetscStrcmp(product->alg, MATPRODUCTALGORITHMHIPSPARSE, &formed.chain.by_vendor));
+  PetscCall(SetShape(C, &formed.expression));
+  PetscCall(ResetOnError(&formed, FormPattern(C, PETSC_FALSE, &formed)));
   PetscCall(PetscNew(&rmerge));
   *rmerge          = formed;
   rmerge->self     = rmerge;
   product->data    = rmerge;
   product->destroy = MatProductDestroy_RMerge;
   PetscCall(ResultSetPattern(rmerge->result, C));
-  PetscCall(InheritType(C, &expression));
-  PetscCall(RenewStamps(C, &expression, rmerge, &(int){0}));
+  PetscCall(InheritType(C, &rmerge->expression));
 
   product->view                   = MatProductView_RMerge;
   C->ops->productnumeric          = MatProductNumeric_RMerge;
   C->ops->matmultnumeric          = MatMatMultNumeric_RMerge;
   C->ops->transposematmultnumeric = MatTransposeMatMultNumeric_RMerge;
   C->ops->mattransposemultnumeric = MatMatTransposeMultNumeric_RMerge;
-  ChainDescribe(&rmerge->chain, rmerge->by_vendor, text, sizeof(text));
+  ChainDescribe(&rmerge->chain, text, sizeof(text));
   PetscCall(PetscInfo(C, "%s by %s\n", MatProductTypes[product->type], text));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

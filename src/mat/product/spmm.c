@@ -1,11 +1,11 @@
 #include "mat/product/spmm.h"
 
-#include "mat/impls/dense/tiled/access.h"
-#include "sys/log.h"
 #include "comm/shortage.h"
+#include "mat/impls/dense/tiled/access.h"
 #include "mat/impls/sell/mpisellhip.h"
-#include "mat/impls/sell/options.h"
+#include "mat/impls/sell/mult.h"
 #include "mat/impls/sell/seqsellhip.h"
+#include "sys/log.h"
 
 /* Whether x is better copied so that its rows lie together. In place, a block of threads moves 32 bytes of each column
    for each sector that its rows touch; the copy moves 8 bytes for each entry, and costs a pass over x. Rows are
@@ -32,42 +32,6 @@ static bool ColumnsScatter(const SellHipCsrView *csr)
   return sectors * csr->entries > entries * (0.3 * csr->entries + 1.5 * csr->columns);
 }
 
-static SellHipStatus ZeroBlock(SellHipBlock y, size_t rows, int columns)
-{
-  if (y.row_stride > 1) return SellHipZero(y.array, rows * (size_t)columns * sizeof(PetscScalar));
-  for (int j = 0; j < columns; j++) SellHipTry(SellHipZero(SellHipBlockEntry(y, 0, j), rows * sizeof(PetscScalar)));
-  return SELLHIP_OK;
-}
-
-SellHipStatus SellHipMultiplyBlock(const SellHipMatMirror *mirror, SellHipSpmm product)
-{
-  product.pack = product.pack || mirror->sell.popular;
-  /* No kernel visits the empty rows that the layout leaves out. */
-  if (!product.add && mirror->sell.rows < mirror->rows)
-    SellHipTry(ZeroBlock(product.y, (size_t)mirror->rows, product.columns));
-  if (mirror->sell.rows == 0 || product.columns == 0) return SELLHIP_OK;
-  return SellHipDeviceCurrent()->backend->spmm->multiply(&mirror->sell, &mirror->plan, &product);
-}
-
-/* Everything that can fail on one rank alone, before the exchange. */
-static PetscErrorCode Prepare(Mat A, SellHipDenseView views[], SellHipSpmmOperands *operands)
-{
-  const SellHipSettings *settings;
-  Mat                    diagonal = A, off_diagonal = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(MatSellHipGetSettings(A, &settings));
-  if (MatSellHipIsParallel(A)) {
-    PetscCall(MatMPISellHipGetBlocks(A, &diagonal, &off_diagonal));
-    PetscCall(MatSeqSellHipGetMirror(off_diagonal, (PetscBool)operands->transposed, &operands->off_diagonal));
-  }
-  PetscCall(MatSeqSellHipGetMirror(diagonal, (PetscBool)operands->transposed, &operands->diagonal));
-  PetscCall(SellHipDenseOpen(2, views));
-  operands->x = (SellHipBlock){views[0].array, 1, views[0].leading};
-  operands->y = (SellHipBlock){views[1].array, 1, views[1].leading};
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode SetUpResult(Mat C)
 {
   const Mat_Product *product = C->product;
@@ -85,27 +49,30 @@ static PetscErrorCode SetUpResult(Mat C)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The other ranks wait for this one's messages, so a failure to prepare is raised after the exchange. */
 static PetscErrorCode MultiplyLocalRows(Mat C, bool pack)
 {
-  const Mat           A = C->product->A, B = C->product->B;
-  SellHipDenseView    views[] = {{.matrix = B, .access = SELLHIP_READ}, {.matrix = C, .access = SELLHIP_WRITE}};
-  SellHipSpmmOperands p = {.pack = pack, .columns = (int)B->cmap->N, .transposed = C->product->type == MATPRODUCT_AtB};
-  SellHipHalo         halo = NULL;
-  PetscErrorCode      error;
-  SellHipStatus       status;
+  const Mat             A = C->product->A, B = C->product->B;
+  SellHipDenseView      views[] = {{.matrix = B, .access = SELLHIP_READ}, {.matrix = C, .access = SELLHIP_WRITE}};
+  SellHipOperator       mirrors = {.is_transposed = (PetscBool)(C->product->type == MATPRODUCT_AtB)};
+  SellHipMultiplication product = {.columns = (int)B->cmap->N, .pack = pack};
+  PetscErrorCode        error;
+  SellHipStatus         status;
 
   PetscFunctionBegin;
-  if (MatSellHipIsParallel(A)) PetscCall(MatMPISellHipGetHalo(A, &halo));
-  error  = Prepare(A, views, &p);
-  status = error ? SELLHIP_DEVICE_FAILURE : SELLHIP_OK;
-  if (halo && p.columns) PetscCall(SellHipMultiplyBlockInParallel(halo, &p, &status));
-  else if (!status) status = SellHipMultiplyBlock(p.diagonal, SellHipDiagonalProduct(&p));
+  if (MatSellHipIsParallel(A)) PetscCall(MatMPISellHipGetHalo(A, &mirrors.halo));
+  error = MatSellHipGetMirrors(A, &mirrors);
+  if (!error) error = SellHipDenseOpen(2, views);
+  status    = error ? SELLHIP_DEVICE_FAILURE : SELLHIP_OK;
+  product.x = (SellHipBlock){views[0].array, 1, views[0].leading};
+  product.y = (SellHipBlock){views[1].array, 1, views[1].leading};
+  PetscCall(SellHipOperatorMultiply(&mirrors, &product, &status));
   PetscCall(error);
   PetscCall(SellHipDenseClose(2, views, status));
-  PetscCall(SellHipLogFlops(2.0 * p.columns * ((double)p.diagonal->entries + (halo ? p.off_diagonal->entries : 0))));
+  PetscCall(SellHipLogFlops(product.columns * SellHipOperatorFlops(&mirrors, true)));
   PetscCall(SellHipLogWait());
   PetscCall(PetscInfo(
-      C, "%d columns, read %s%s\n", p.columns, pack || p.diagonal->sell.popular ? "from a copy by rows" : "in place",
+      C, "%d columns, read %s%s\n", product.columns, pack || mirrors.own->popular ? "from a copy by rows" : "in place",
       MatIsDenseTiled(B) || SellHipDeviceIsHost() ? "" : "; the type densetiled would save two transfers"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -139,7 +106,7 @@ static PetscErrorCode MatProductSymbolic_SellHip_Dense(Mat C)
   PetscCall(SetUpResult(C));
   PetscCall(SellHipUseDevice());
   if (MatSellHipIsParallel(local)) PetscCall(MatMPIAIJGetSeqAIJ(C->product->A, &local, NULL, NULL));
-  PetscCall(MatSeqAIJGetSellHipCsr(local, &csr));
+  PetscCall(MatSeqAIJGetHostCsr(local, &csr));
   pack                   = !SellHipDeviceIsHost() && C->cmap->N > 2 && ColumnsScatter(&csr);
   C->ops->productnumeric = pack ? MatProductNumeric_SellHip_PackedDense : MatProductNumeric_SellHip_Dense;
   PetscFunctionReturn(PETSC_SUCCESS);

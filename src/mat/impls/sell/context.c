@@ -16,7 +16,7 @@ PetscErrorCode MatSellHipDestroyContext(Mat A)
 
   PetscFunctionBegin;
   if (!context) PetscFunctionReturn(PETSC_SUCCESS);
-  SellHipMatMirrorsDestroy(&context->mirrors);
+  SellHipCopiesDestroy(&context->copies);
   PetscCall(SellHipHaloDestroy(&context->halo));
   PetscCall(PetscFree(A->spptr));
   PetscFunctionReturn(PETSC_SUCCESS);

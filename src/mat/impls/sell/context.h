@@ -3,9 +3,7 @@
 
 #include "comm/halo.h"
 #include "mat/impls/sell/parent.h"
-#include "mat/impls/sell/seq/mirrors.h"
-
-typedef enum { SELLHIP_UNCHANGED, SELLHIP_NEW_VALUES, SELLHIP_ANY_CHANGE } SellHipChange;
+#include "mat/impls/sell/seq/copies.h"
 
 /* In spptr, from its first use on. */
 typedef struct {
@@ -19,11 +17,11 @@ typedef struct {
   PetscObjectState seen_state, seen_nonzero_state;
   SellHipChange    noted_change; /* since then, which the states need not show */
   PetscBool        assembly_keeps_pattern;
-  int              seen_shortages; /* after another, the mirrors may hold spilled memory */
 
-  SellHipMatMirrors mirrors; /* of a sequential matrix */
-  SellHipHalo       halo;    /* of a parallel one */
-  PetscBool         assembled_since_halo;
+  SellHipCopies copies; /* of a sequential matrix */
+  SellHipHalo   halo;   /* of a parallel one */
+  PetscBool     assembled_since_halo;
+  PetscBool     has_multiplied[2]; /* since then, plain and transposed */
 } Mat_SellHip;
 
 PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);

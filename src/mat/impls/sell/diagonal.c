@@ -16,7 +16,7 @@ static PetscErrorCode MirrorServesBetter(Mat A, Vec diagonal, PetscBool *is_bett
   PetscFunctionBegin;
   *is_better = PETSC_FALSE;
   PetscCall(MatSellHipGetContext(A, &context));
-  if (!SellHipMatMirrorExists(&context->mirrors.mirror[false]) || SellHipDeviceIsHost() || MatSellHipIsBoundToCpu(A))
+  if (!SellHipMatMirrorExists(&context->copies.mirror[false]) || SellHipDeviceIsHost() || MatSellHipIsBoundToCpu(A))
     PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipVecIsStaged(diagonal, &is_staged));
   *is_better = (PetscBool)(!is_staged && !A->factortype && diagonal->map->n == A->rmap->n);

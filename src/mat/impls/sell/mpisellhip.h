@@ -1,4 +1,4 @@
-/* A parallel matrix on the device. */
+/* A parallel matrix on the device, where it is its two blocks and a halo. */
 #pragma once
 
 #include "mat/impls/sell/context.h"
@@ -7,5 +7,4 @@
 PETSC_INTERN PetscErrorCode MatMPISellHipGetBlocks(Mat A, Mat *diagonal, Mat *off_diagonal);
 /* Collective. */
 PETSC_INTERN PetscErrorCode MatMPISellHipGetHalo(Mat A, SellHipHalo *halo);
-PETSC_INTERN PetscErrorCode MatMPISellHipMultiply(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y);
 PETSC_INTERN void           MatMPISellHipSetOps(struct _MatOps *ops);

@@ -1,12 +1,15 @@
 #include "mat/impls/sell/mult.h"
 
+#include "comm/shortage.h"
 #include "mat/impls/sell/mpisellhip.h"
-#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/options.h"
 #include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 
 #include <petsc/private/vecimpl.h>
+
+enum { X, ADDEND, Y, VECTORS };
 
 /* AIJ has no Hermitian product of its own. */
 static PetscErrorCode MultiplyHermitianOnHost(Mat A, Vec x, Vec addend, Vec y)
@@ -39,16 +42,66 @@ static PetscErrorCode MultiplyOnHost(Mat A, SellHipOperation operation, Vec x, V
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode NoteStaging(Mat A, Vec x, Vec y)
+PetscErrorCode MatSellHipGetMirrors(Mat A, SellHipOperator *mirrors)
 {
-  Mat_SellHip *context     = NULL;
-  PetscBool    x_is_staged = PETSC_FALSE, y_is_staged = PETSC_FALSE;
+  const SellHipSettings *settings;
+  Mat                    own = A, ghost = NULL;
 
   PetscFunctionBegin;
-  PetscCall(SellHipVecIsStaged(x, &x_is_staged));
-  PetscCall(SellHipVecIsStaged(y, &y_is_staged));
+  if (MatSellHipIsParallel(A)) {
+    PetscCall(MatSellHipGetSettings(A, &settings)); /* which the blocks inherit */
+    PetscCall(MatMPISellHipGetBlocks(A, &own, &ghost));
+  }
+  PetscCall(MatSeqSellHipGetMirror(own, mirrors->is_transposed, &mirrors->own));
+  if (ghost) PetscCall(MatSeqSellHipGetMirror(ghost, mirrors->is_transposed, &mirrors->ghost));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The other ranks wait for this one's messages, so a failure to prepare is raised after the exchange. */
+static PetscErrorCode MultiplyByMirrors(Mat A, Mat_SellHip *context, SellHipOperation operation, Vec x, Vec addend,
+                                        Vec y)
+{
+  SellHipVecView        views[] = {[X]      = {.vector = x, .access = SELLHIP_READ},
+                                   [ADDEND] = {.vector = addend == y ? NULL : addend, .access = SELLHIP_READ},
+                                   [Y] = {.vector = y, .access = addend == y ? SELLHIP_READ_WRITE : SELLHIP_WRITE}};
+  SellHipOperator       mirrors = {.is_transposed = (PetscBool)(operation != SELLHIP_PLAIN)};
+  SellHipMultiplication product = {.columns = 1, .conjugate = operation == SELLHIP_HERMITIAN_TRANSPOSE};
+  PetscErrorCode        error;
+  SellHipStatus         status;
+
+  PetscFunctionBegin;
+  if (MatSellHipIsParallel(A)) PetscCall(MatMPISellHipGetHalo(A, &mirrors.halo));
+  error = MatSellHipGetMirrors(A, &mirrors);
+  if (!error) error = SellHipVecsOpen(VECTORS, views);
+  status         = error ? SELLHIP_DEVICE_FAILURE : SELLHIP_OK;
+  product.x      = SellHipBlockOfVector(views[X].array);
+  product.y      = SellHipBlockOfVector(views[Y].array);
+  product.addend = views[addend == y ? Y : ADDEND].array;
+  PetscCall(SellHipOperatorMultiply(&mirrors, &product, &status));
+  PetscCall(error);
+  context->staged_vectors = (PetscBool)(views[X].route == SELLHIP_VEC_STAGED || views[Y].route == SELLHIP_VEC_STAGED);
+  PetscCall(SellHipVecsClose(VECTORS, views, status));
+  PetscCall(SellHipLogFlops(SellHipOperatorFlops(&mirrors, addend)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The first product after an assembly builds the mirrors, so there the ranks also share their failures. */
+static PetscErrorCode MultiplyOnDevice(Mat A, SellHipOperation operation, Vec x, Vec addend, Vec y)
+{
+  SellHipSpan    span    = {.ranks = A->rmap->size};
+  Mat_SellHip   *context = NULL;
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
   PetscCall(MatSellHipGetContext(A, &context));
-  context->staged_vectors = (PetscBool)(x_is_staged || y_is_staged);
+  if (span.ranks > 1) (void)SellHipSpanBegin(&span);
+  error = MultiplyByMirrors(A, context, operation, x, addend, y);
+  SellHipSpanEnd(&span);
+  if (context->halo && !context->has_multiplied[operation != SELLHIP_PLAIN]) {
+    context->has_multiplied[operation != SELLHIP_PLAIN] = PETSC_TRUE;
+    error                                               = SellHipShareFailure(PetscObjectComm((PetscObject)A), error);
+  }
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -64,11 +117,7 @@ static PetscErrorCode Multiply(Mat A, SellHipOperation operation, Vec x, Vec add
              "This rank's part of the product is %" PetscInt_FMT " by %" PetscInt_FMT
              ", which its vectors do not match: get them from MatCreateVecs()",
              rows, columns);
-  if (MatSellHipIsBoundToCpu(A)) PetscCall(MultiplyOnHost(A, operation, x, addend, y));
-  else if (MatSellHipIsParallel(A)) PetscCall(MatMPISellHipMultiply(A, operation, x, addend, y));
-  else PetscCall(MatSeqSellHipMultiply(A, operation, x, addend, y));
-  if (!MatSellHipIsBoundToCpu(A)) PetscCall(NoteStaging(A, x, y));
-  PetscCall(SellHipLogWait());
+  PetscCall((MatSellHipIsBoundToCpu(A) ? MultiplyOnHost : MultiplyOnDevice)(A, operation, x, addend, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -223,7 +223,7 @@ PetscErrorCode MatSellHipSetSettings(Mat A, const SellHipSettings *settings)
 
   PetscFunctionBegin;
   PetscCall(MatSellHipGetContext(A, &context));
-  if (memcmp(&context->settings, settings, sizeof(*settings)) != 0) SellHipMatMirrorsDestroy(&context->mirrors);
+  if (memcmp(&context->settings, settings, sizeof(*settings)) != 0) SellHipCopiesDropMirrors(&context->copies);
   context->settings         = *settings;
   context->options_are_read = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -263,5 +263,27 @@ PetscErrorCode MatSellHipFormatOptions(Mat A, const SellHipSettings *plan, char 
     PetscCall(PetscSNPrintf(text + used, size - used, " -%s%s %s", PrefixOf(A), option->name + 1, value));
     used = strlen(text);
   }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size)
+{
+  static const char *const cpu_names[] = {NULL, "portable C", "AVX2", "AVX-512"};
+  static const char *const gpu_names[] = {NULL,
+                                          "a thread per row",
+                                          "2 threads per row",
+                                          "4 threads per row",
+                                          "8 threads per row",
+                                          "16 threads per row",
+                                          "32 threads per row",
+                                          "a wave per slice",
+                                          "equal chunks per block",
+                                          "a block per slice"};
+
+  PetscFunctionBegin;
+  if (SellHipDeviceIsHost()) PetscCall(PetscStrncpy(text, cpu_names[plan->cpu_kernel], size));
+  else
+    PetscCall(PetscSNPrintf(text, size, "%d (%s), %d waves per block", plan->kernel, gpu_names[plan->kernel],
+                            plan->waves_per_block));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

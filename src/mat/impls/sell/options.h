@@ -12,3 +12,4 @@ PETSC_INTERN PetscErrorCode MatSellHipSetSettings(Mat A, const SellHipSettings *
 PETSC_INTERN PetscErrorCode MatSeqSELLSetSliceHeight_SellHip(Mat A, PetscInt height);
 /* Writes the options that give this plan. */
 PETSC_INTERN PetscErrorCode MatSellHipFormatOptions(Mat A, const SellHipSettings *plan, char text[], size_t size);
+PETSC_INTERN PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size);

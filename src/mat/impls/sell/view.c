@@ -6,28 +6,6 @@
 #include "mat/impls/sell/view.h"
 #include "mat/impls/sell/seq/layout/statistics.h"
 
-PetscErrorCode MatSellHipDescribeKernel(const SellHipSettings *plan, char text[], size_t size)
-{
-  static const char *const cpu_kernels[] = {NULL, "portable C", "AVX2", "AVX-512"};
-  static const char *const gpu_kernels[] = {NULL,
-                                            "a thread per row",
-                                            "2 threads per row",
-                                            "4 threads per row",
-                                            "8 threads per row",
-                                            "16 threads per row",
-                                            "32 threads per row",
-                                            "a wave per slice",
-                                            "equal chunks per block",
-                                            "a block per slice"};
-
-  PetscFunctionBegin;
-  if (SellHipDeviceIsHost()) PetscCall(PetscStrncpy(text, cpu_kernels[plan->cpu_kernel], size));
-  else
-    PetscCall(PetscSNPrintf(text, size, "%d (%s), %d waves per block", plan->kernel, gpu_kernels[plan->kernel],
-                            plan->waves_per_block));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscErrorCode ViewLayout(const SellHipMatMirror *mirror, PetscViewer viewer)
 {
   const SellHipSell    *sell = &mirror->sell;

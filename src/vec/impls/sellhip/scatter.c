@@ -1,134 +1,96 @@
 #include "vec/impls/sellhip/scatter.h"
 
-#include "vec/impls/sellhip/mirror.h"
+#include "comm/halo.h"
+#include "device/buffer.h"
+#include "vec/impls/sellhip/access.h"
+#include "vec/kernels/kernels.h"
 
 #include <petsc/private/sfimpl.h>
+#include <petsc/private/vecimpl.h>
 
-/* The entries of one of the two vectors that take part. Forward, the roots are the source. */
-typedef struct {
-  PetscInt     own_count, halo_count;
-  PetscInt    *entries; /* on the device: those paired in order with the other side's, then those that change rank */
-  PetscScalar *halo;    /* on the host */
-} Side;
-
+/* Forward, the roots are the source. A leaf whose root is on another rank is a ghost. */
 struct SellHipScatterData {
-  Side         roots, leaves;
-  PetscSF      halos; /* between the sides' halos; NULL where no entry changes rank */
-  PetscScalar *device_halo;
+  PetscInt      pairs, ghosts;
+  SellHipBuffer roots, leaves; /* the pairs within the rank, and among the leaves then the ghosts */
+  SellHipHalo   halo;          /* NULL on one rank */
 };
 
-/* Lists the roots that other ranks use, and renumbers the graph's roots by their places in that list. */
-static PetscErrorCode CompactRoots(PetscSF wide, PetscInt used[], PetscInt *used_count, PetscSF *compact)
-{
-  const PetscSFNode *remote;
-  PetscSFNode       *renumbered;
-  PetscInt           roots, leaves, *place, *leaf_data;
+/* One scatter's arrays on the device. */
+typedef struct {
+  const PetscInt    *roots, *leaves;
+  const PetscScalar *x;
+  PetscScalar       *y;
+} Arrays;
 
-  PetscFunctionBegin;
-  PetscCall(PetscSFGetGraph(wide, &roots, &leaves, NULL, &remote));
-  PetscCall(PetscCalloc2(roots, &place, leaves, &leaf_data));
-  for (PetscInt i = 0; i < leaves; i++) leaf_data[i] = 1;
-  PetscCall(PetscSFReduceBegin(wide, MPIU_INT, leaf_data, place, MPI_MAX));
-  PetscCall(PetscSFReduceEnd(wide, MPIU_INT, leaf_data, place, MPI_MAX));
-  *used_count = 0;
-  for (PetscInt i = 0; i < roots; i++) {
-    if (!place[i]) continue;
-    place[i]              = *used_count;
-    used[(*used_count)++] = i;
-  }
-  PetscCall(PetscSFBcastBegin(wide, MPIU_INT, place, leaf_data, MPI_REPLACE));
-  PetscCall(PetscSFBcastEnd(wide, MPIU_INT, place, leaf_data, MPI_REPLACE));
-  PetscCall(PetscMalloc1(leaves, &renumbered));
-  for (PetscInt i = 0; i < leaves; i++) renumbered[i] = (PetscSFNode){.rank = remote[i].rank, .index = leaf_data[i]};
-  PetscCall(PetscFree2(place, leaf_data));
-  PetscCall(PetscSFCreate(PetscObjectComm((PetscObject)wide), compact));
-  PetscCall(PetscSFSetGraph(*compact, *used_count, leaves, NULL, PETSC_OWN_POINTER, renumbered, PETSC_OWN_POINTER));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Writes the sides' lists on the host. */
-static PetscErrorCode ListEntries(PetscSF model, SellHipScatter scatter, PetscInt root_list[], PetscInt leaf_list[])
+/* Writes the lists on the host. */
+static PetscErrorCode ListEntries(PetscSF model, SellHipScatter scatter, PetscInt roots[], PetscInt leaves[])
 {
   const MPI_Comm     comm = PetscObjectComm((PetscObject)model);
   const PetscInt    *leaf;
   const PetscSFNode *root;
-  PetscSFNode       *foreign;
-  PetscInt           roots, edges, own = 0, others = 0;
+  PetscSFNode       *owner;
+  PetscInt           edges;
   PetscMPIInt        rank, size;
-  PetscSF            wide;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
   PetscCallMPI(MPI_Comm_size(comm, &size));
-  PetscCall(PetscSFGetGraph(model, &roots, &edges, &leaf, &root));
+  PetscCall(PetscSFGetGraph(model, NULL, &edges, &leaf, &root));
   for (PetscInt i = 0; i < edges; i++) {
     if (root[i].rank != rank) continue;
-    root_list[own]   = root[i].index;
-    leaf_list[own++] = leaf ? leaf[i] : i;
+    roots[scatter->pairs]    = root[i].index;
+    leaves[scatter->pairs++] = leaf ? leaf[i] : i;
   }
-  scatter->roots.own_count = scatter->leaves.own_count = own;
   if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
 
-  PetscCall(PetscMalloc1(edges - own, &foreign));
+  PetscCall(PetscMalloc1(edges - scatter->pairs, &owner));
   for (PetscInt i = 0; i < edges; i++) {
     if (root[i].rank == rank) continue;
-    foreign[others]           = root[i];
-    leaf_list[own + others++] = leaf ? leaf[i] : i;
+    owner[scatter->ghosts]                     = root[i];
+    leaves[scatter->pairs + scatter->ghosts++] = leaf ? leaf[i] : i;
   }
-  scatter->leaves.halo_count = others;
-  PetscCall(PetscSFCreate(comm, &wide));
-  PetscCall(PetscSFSetGraph(wide, roots, others, NULL, PETSC_OWN_POINTER, foreign, PETSC_OWN_POINTER));
-  PetscCall(CompactRoots(wide, root_list + own, &scatter->roots.halo_count, &scatter->halos));
-  PetscCall(PetscSFDestroy(&wide));
+  PetscCall(SellHipHaloCreate(comm, scatter->ghosts, owner, &scatter->halo));
+  PetscCall(PetscFree(owner));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CheckSupported(PetscSF model, SellHipScatter scatter, const PetscInt root_list[],
-                                     const PetscInt leaf_list[], PetscBool *supported)
+static PetscErrorCode CheckSupported(PetscSF model, SellHipScatter scatter, const PetscInt roots[],
+                                     const PetscInt leaves[], PetscBool *supported)
 {
   PetscBool roots_repeat, leaves_repeat;
   int       refused;
 
   PetscFunctionBegin;
-  PetscCall(PetscCheckDupsInt(scatter->roots.own_count, root_list, &roots_repeat));
-  PetscCall(PetscCheckDupsInt(scatter->leaves.own_count + scatter->leaves.halo_count, leaf_list, &leaves_repeat));
+  PetscCall(PetscCheckDupsInt(scatter->pairs, roots, &roots_repeat));
+  PetscCall(PetscCheckDupsInt(scatter->pairs + scatter->ghosts, leaves, &leaves_repeat));
   refused = roots_repeat || leaves_repeat || model->vscat.bs > 1;
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &refused, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)model)));
   *supported = (PetscBool)!refused;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static SellHipStatus UploadSide(Side *side, const PetscInt list[])
+static SellHipStatus Upload(SellHipScatter scatter, const PetscInt roots[], const PetscInt leaves[])
 {
-  const size_t count = (size_t)side->own_count + (size_t)side->halo_count;
-
-  SellHipTry(SellHipAllocateArray(count, &side->entries));
-  return SellHipUpload(side->entries, list, count * sizeof(PetscInt));
-}
-
-static SellHipStatus Upload(SellHipScatter scatter, const PetscInt root_list[], const PetscInt leaf_list[])
-{
-  SellHipTry(UploadSide(&scatter->roots, root_list));
-  SellHipTry(UploadSide(&scatter->leaves, leaf_list));
-  return SellHipAllocateArray(PetscMax(scatter->roots.halo_count, scatter->leaves.halo_count), &scatter->device_halo);
+  SellHipTry(SellHipBufferCreateCopy(roots, (size_t)scatter->pairs * sizeof(*roots), &scatter->roots));
+  return SellHipBufferCreateCopy(leaves, ((size_t)scatter->pairs + scatter->ghosts) * sizeof(*leaves),
+                                 &scatter->leaves);
 }
 
 PetscErrorCode SellHipScatterCreate(VecScatter model, SellHipScatter *scatter)
 {
   SellHipScatter made;
-  PetscInt       roots, edges, *root_list, *leaf_list;
+  PetscInt       edges, *roots, *leaves;
   PetscBool      supported = PETSC_FALSE;
   SellHipStatus  status    = SELLHIP_OK;
 
   PetscFunctionBegin;
-  PetscCall(PetscSFGetGraph(model, &roots, &edges, NULL, NULL));
+  PetscCall(PetscSFGetGraph(model, NULL, &edges, NULL, NULL));
   PetscCall(PetscNew(&made));
-  PetscCall(PetscMalloc2((size_t)edges + (size_t)roots, &root_list, edges, &leaf_list));
-  PetscCall(ListEntries(model, made, root_list, leaf_list));
-  PetscCall(PetscMalloc2(made->roots.halo_count, &made->roots.halo, made->leaves.halo_count, &made->leaves.halo));
-  PetscCall(CheckSupported(model, made, root_list, leaf_list, &supported));
-  if (supported) status = Upload(made, root_list, leaf_list);
-  PetscCall(PetscFree2(root_list, leaf_list));
+  PetscCall(PetscMalloc2(edges, &roots, edges, &leaves));
+  PetscCall(ListEntries(model, made, roots, leaves));
+  PetscCall(CheckSupported(model, made, roots, leaves, &supported));
+  if (supported) status = Upload(made, roots, leaves);
+  PetscCall(PetscFree2(roots, leaves));
   if (!supported || status) PetscCall(SellHipScatterDestroy(&made));
   *scatter = made;
   SellHipCall(status);
@@ -139,76 +101,70 @@ PetscErrorCode SellHipScatterDestroy(SellHipScatter *scatter)
 {
   PetscFunctionBegin;
   if (!*scatter) PetscFunctionReturn(PETSC_SUCCESS);
-  SellHipRelease((*scatter)->roots.entries);
-  SellHipRelease((*scatter)->leaves.entries);
-  SellHipRelease((*scatter)->device_halo);
-  PetscCall(PetscFree2((*scatter)->roots.halo, (*scatter)->leaves.halo));
-  PetscCall(PetscSFDestroy(&(*scatter)->halos));
+  SellHipBufferRelease(&(*scatter)->roots);
+  SellHipBufferRelease(&(*scatter)->leaves);
+  PetscCall(SellHipHaloDestroy(&(*scatter)->halo));
   PetscCall(PetscFree(*scatter));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static SellHipStatus Unspill(SellHipScatter scatter)
+static const SellHipVecKernels *Kernels(void)
 {
-  SellHipTry(SellHipUnspill((void **)&scatter->roots.entries));
-  SellHipTry(SellHipUnspill((void **)&scatter->leaves.entries));
-  return SellHipUnspill((void **)&scatter->device_halo);
+  return SellHipDeviceCurrent()->backend->vec;
 }
 
-static const PetscInt *HaloEntries(const Side *side)
+static const PetscInt *GhostLeaves(SellHipScatter scatter, const Arrays *a)
 {
-  return side->halo_count ? side->entries + side->own_count : NULL;
+  return scatter->ghosts ? a->leaves + scatter->pairs : NULL;
 }
 
-static SellHipStatus DownloadHalo(SellHipScatter scatter, const Side *side, const PetscScalar x[])
+/* In both directions the pairs move while the ghosts travel. The halo is NULL if they stay. */
+static PetscErrorCode Forward(SellHipScatter scatter, SellHipHalo halo, const Arrays *a, bool adds,
+                              SellHipStatus *status)
 {
-  SellHipTry(SellHipGetVecKernels()->move(side->halo_count, HaloEntries(side), x, NULL, false, scatter->device_halo));
-  return SellHipDownload(side->halo, scatter->device_halo, (size_t)side->halo_count * sizeof(PetscScalar));
-}
-
-static SellHipStatus AddHalo(SellHipScatter scatter, const Side *side, PetscScalar y[])
-{
-  SellHipTry(SellHipUpload(scatter->device_halo, side->halo, (size_t)side->halo_count * sizeof(PetscScalar)));
-  return SellHipGetVecKernels()->move(side->halo_count, NULL, scatter->device_halo, HaloEntries(side), true, y);
-}
-
-static PetscErrorCode ExchangeHalos(SellHipScatter scatter, PetscBool reverse)
-{
-  PetscScalar *const roots = scatter->roots.halo, *const leaves = scatter->leaves.halo;
+  SellHipBlock ghosts = {0};
 
   PetscFunctionBegin;
-  if (reverse) {
-    PetscCall(PetscArrayzero(roots, scatter->roots.halo_count));
-    PetscCall(PetscSFReduceBegin(scatter->halos, MPIU_SCALAR, leaves, roots, MPIU_SUM));
-    PetscCall(PetscSFReduceEnd(scatter->halos, MPIU_SCALAR, leaves, roots, MPIU_SUM));
-  } else {
-    PetscCall(PetscSFBcastBegin(scatter->halos, MPIU_SCALAR, roots, leaves, MPI_REPLACE));
-    PetscCall(PetscSFBcastEnd(scatter->halos, MPIU_SCALAR, roots, leaves, MPI_REPLACE));
-  }
+  if (halo) PetscCall(SellHipHaloFetchBegin(halo, 1, SellHipBlockOfVector(a->x), status));
+  if (!*status) *status = Kernels()->move(scatter->pairs, a->roots, a->x, a->leaves, adds, a->y);
+  if (halo) PetscCall(SellHipHaloFetchEnd(halo, &ghosts, status));
+  if (halo && !*status)
+    *status = Kernels()->move(scatter->ghosts, NULL, ghosts.array, GhostLeaves(scatter, a), adds, a->y);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Reverse(SellHipScatter scatter, SellHipHalo halo, const Arrays *a, bool adds,
+                              SellHipStatus *status)
+{
+  SellHipBlock ghosts = {0};
+
+  PetscFunctionBegin;
+  if (halo && !*status) *status = SellHipHaloGetGhosts(halo, 1, &ghosts);
+  if (halo && !*status)
+    *status = Kernels()->move(scatter->ghosts, GhostLeaves(scatter, a), a->x, NULL, false, ghosts.array);
+  if (halo) PetscCall(SellHipHaloReturnBegin(halo, 1, status));
+  if (!*status) *status = Kernels()->move(scatter->pairs, a->leaves, a->x, a->roots, adds, a->y);
+  if (halo) PetscCall(SellHipHaloReturnEnd(halo, SellHipBlockOfVector(a->y), status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Scatter(SellHipScatter scatter, Vec x, Vec y, PetscBool adds, ScatterMode mode)
 {
-  const PetscBool reverse    = (PetscBool)((mode & SCATTER_REVERSE) != 0);
-  const PetscBool exchanges  = (PetscBool)(scatter->halos && !(mode & SCATTER_FORWARD_LOCAL));
-  const Side     *from       = reverse ? &scatter->leaves : &scatter->roots;
-  const Side     *to         = reverse ? &scatter->roots : &scatter->leaves;
-  const PetscBool overwrites = (PetscBool)(!adds && to->own_count == y->map->n);
+  const PetscBool overwrites = (PetscBool)(!adds && scatter->pairs == y->map->n);
   SellHipVecView  views[]    = {{.vector = x, .access = SELLHIP_READ},
                                 {.vector = y, .access = overwrites ? SELLHIP_WRITE : SELLHIP_READ_WRITE}};
-  SellHipStatus   status     = Unspill(scatter);
+  Arrays          arrays     = {0};
+  SellHipStatus   status;
 
   PetscFunctionBegin;
   if (!adds) PetscCall(VecSet(y, 0));
   PetscCall(SellHipVecsOpen(2, views));
-  if (exchanges && !status) status = DownloadHalo(scatter, from, views[0].array);
-  /* This runs while the halos travel. */
-  if (!status)
-    status =
-        SellHipGetVecKernels()->move(from->own_count, from->entries, views[0].array, to->entries, adds, views[1].array);
-  if (exchanges) PetscCall(ExchangeHalos(scatter, reverse));
-  if (exchanges && !status) status = AddHalo(scatter, to, views[1].array);
+  arrays.x = views[0].array;
+  arrays.y = views[1].array;
+  status   = SellHipBufferUse(scatter->roots, &arrays.roots);
+  if (!status) status = SellHipBufferUse(scatter->leaves, &arrays.leaves);
+  PetscCall((mode & SCATTER_REVERSE ? Reverse : Forward)(scatter, mode & SCATTER_FORWARD_LOCAL ? NULL : scatter->halo,
+                                                         &arrays, adds, &status));
   PetscCall(SellHipVecsClose(2, views, status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

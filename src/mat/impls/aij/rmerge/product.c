@@ -1,6 +1,6 @@
 #include "mat/impls/aij/rmerge/product.h"
 
-#include "csr/csr.h"
+#include "csr/upload.h"
 #include "device/memory.h"
 
 #include <stdio.h>
@@ -27,7 +27,7 @@ static double BytesOf(int64_t entries)
   return (double)entries * (sizeof(SellHipIndex) + sizeof(SellHipScalar));
 }
 
-static SellHipStatus RefuseForMemory(const SellHipCsrView *c, int64_t entries, const char *why)
+static SellHipStatus RefuseForMemory(const SellHipCsr *c, int64_t entries, const char *why)
 {
   char cause[768];
 
@@ -38,7 +38,7 @@ static SellHipStatus RefuseForMemory(const SellHipCsrView *c, int64_t entries, c
 }
 
 /* A GPU refuses the allocation itself. The host would grant it, and kill the program when it is filled. */
-static SellHipStatus CheckSize(const SellHipCsrView *c, int64_t entries)
+static SellHipStatus CheckSize(const SellHipCsr *c, int64_t entries)
 {
   size_t available = SIZE_MAX;
 
@@ -54,37 +54,39 @@ static SellHipStatus CheckSize(const SellHipCsrView *c, int64_t entries)
                                                          : "The host has less. Spread the problem over more nodes");
 }
 
-SellHipStatus SellHipProductCount(SellHipProduct *product, const SellHipCsrView *a, const SellHipCsrView *b)
+SellHipStatus SellHipProductCount(SellHipProduct *product, const SellHipCsr *a, const SellHipCsr *b)
 {
-  SellHipIndex *row_start;
+  SellHipCsrView   left, right;
+  SellHipCsrArrays c;
 
   if (!Kernels(product))
     return SellHipFail(SELLHIP_UNAVAILABLE, "Algorithm hipsparse needs a GPU, and the device is %s. Use rmerge",
                        SellHipDeviceCurrent()->name);
-  SellHipTry(SellHipAllocateArray((size_t)a->rows + 1, &row_start));
-  product->c = (SellHipCsrView){.rows = a->rows, .columns = b->columns, .row_start = row_start};
-  SellHipTry(SuggestRMerge(product, Kernels(product)->count(a, b, row_start, &product->counts, &product->plan)));
-  SellHipTry(CheckSize(&product->c, product->counts.entries));
-  product->c.entries = (SellHipIndex)product->counts.entries;
+  SellHipTry(SellHipCsrRead(a, &left));
+  SellHipTry(SellHipCsrRead(b, &right));
+  SellHipTry(SellHipCsrCreate(a->rows, b->columns, 0, &product->c));
+  SellHipTry(SellHipCsrWrite(product->c, SELLHIP_CSR_ROW_STARTS, &c));
+  SellHipTry(
+      SuggestRMerge(product, Kernels(product)->count(&left, &right, c.row_start, &product->counts, &product->plan)));
+  SellHipTry(CheckSize(product->c, product->counts.entries));
+  product->c->entries = (SellHipIndex)product->counts.entries;
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipProductFill(SellHipProduct *product, const SellHipCsrView *a, const SellHipCsrView *b,
-                                 bool with_values)
+SellHipStatus SellHipProductFill(SellHipProduct *product, const SellHipCsr *a, const SellHipCsr *b, bool with_values)
 {
-  SellHipCsrView      *c      = &product->c;
-  SellHipStatus        status = SELLHIP_OK;
+  SellHipCsrView       left, right;
+  SellHipCsrArrays     c;
   SellHipProductOutput output;
+  const SellHipStatus  status = SellHipCsrWrite(product->c, SELLHIP_CSR_PATTERN | SELLHIP_CSR_VALUES, &c);
 
-  if (!c->value) status = SellHipAllocateArray(c->entries, &c->value);
-  if (!c->column && !status) status = SellHipAllocateArray(c->entries, &c->column);
-  if (status == SELLHIP_OUT_OF_MEMORY) return RefuseForMemory(c, c->entries, SellHipLastFailure());
+  if (status == SELLHIP_OUT_OF_MEMORY) return RefuseForMemory(product->c, product->c->entries, SellHipLastFailure());
   SellHipTry(status);
-  output = (SellHipProductOutput){.row_start   = c->row_start,
-                                  .column      = (SellHipIndex *)c->column,
-                                  .value       = with_values || product->by_vendor ? (SellHipScalar *)c->value : NULL,
-                                  .has_columns = product->has_columns};
-  SellHipTry(SuggestRMerge(product, Kernels(product)->fill(product->plan, a, b, &output)));
+  SellHipTry(SellHipCsrRead(a, &left));
+  SellHipTry(SellHipCsrRead(b, &right));
+  output = (SellHipProductOutput){c.row_start, c.column, with_values || product->by_vendor ? c.value : NULL,
+                                  product->has_columns};
+  SellHipTry(SuggestRMerge(product, Kernels(product)->fill(product->plan, &left, &right, &output)));
   product->has_columns = true;
   return SELLHIP_OK;
 }
@@ -92,23 +94,19 @@ SellHipStatus SellHipProductFill(SellHipProduct *product, const SellHipCsrView *
 void SellHipProductRelease(SellHipProduct *product)
 {
   if (product->plan) Kernels(product)->release(product->plan);
-  SellHipRelease((void *)product->c.row_start);
-  if (!product->is_borrowed) {
-    SellHipRelease((void *)product->c.column);
-    SellHipRelease((void *)product->c.value);
-  }
+  SellHipCsrRelease(&product->c);
   *product = (SellHipProduct){.by_vendor = product->by_vendor};
 }
 
 const SellHipProductEntries *SellHipGetProductEntries(void)
 {
   static const SellHipProductEntries entries = {
-      .stage        = SellHipCsrStage,
-      .unstage      = SellHipCsrUnstage,
+      .copy_csr     = SellHipCsrCreateCopy,
+      .release_csr  = SellHipCsrRelease,
       .count        = SellHipProductCount,
       .fill         = SellHipProductFill,
       .release      = SellHipProductRelease,
-      .download     = SellHipDownload,
+      .download     = SellHipBufferToHost,
       .trim_pool    = SellHipMemoryTrim,
       .last_failure = SellHipLastFailure,
   };

@@ -1,11 +1,8 @@
 /* The factor Mat: its life, and which factorisations the device takes. */
 #include "mat/impls/sell/factor/factorimpl.h"
 
-#include "csr/kernels.h"
-#include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
-#include "comm/shortage.h"
 
 static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info);
 
@@ -24,7 +21,7 @@ static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
-  if (!factor->device) {
+  if (!factor->device.schedule) {
     if (ascii)
       PetscCall(PetscViewerASCIIPrintf(viewer, "falls back to solver type %s, on the host: %s\n", MATSOLVERPETSC,
                                        factor->host_reason));
@@ -42,26 +39,65 @@ static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatFactorNumeric_SellHip(Mat F, Mat A, const MatFactorInfo *info)
+/* Runs `work` with the device's copies of A. Those of another type than ours last only as long. */
+static PetscErrorCode WithCopies(PetscErrorCode (*work)(Mat, Mat, const MatFactorInfo *, SellHipCopies *), Mat F, Mat A,
+                                 const MatFactorInfo *info)
 {
-  Mat_SellHipFactor *factor = F->spptr;
-  SellHipCsrView     matrix;
+  SellHipCopies  temporary = {0}, *copies = &temporary;
+  SellHipCsrView host = {0};
+  PetscBool      is_sellhip;
+  PetscErrorCode error;
 
   PetscFunctionBegin;
-  F->assembled = PETSC_FALSE;
-  PetscCall(MatSeqAIJGetSellHipCsr(A, &matrix));
-  /* This may be any matrix, and some changes of pattern escape PETSc's nonzero state. */
-  if (SellHipHashPatternOnHost(&matrix) != factor->pattern) {
+  PetscCall(MatIsSellHip(A, &is_sellhip));
+  if (is_sellhip) PetscCall(MatSeqSellHipGetCopies(A, &copies));
+  else {
+    PetscCall(MatSeqAIJGetHostCsr(A, &host));
+    SellHipCopiesNoteChange(copies, &host, SELLHIP_ANY_CHANGE);
+  }
+  PetscCall(SellHipCheckHasValues(&copies->host));
+  error = work(F, A, info, copies);
+  SellHipCopiesDestroy(&temporary);
+  SellHipCsrReleaseIfMirrored(&((Mat_SellHipFactor *)F->spptr)->matrix);
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* This may be any matrix, and some changes of pattern escape PETSc's nonzero state. */
+static bool HasPlannedPattern(const Mat_SellHipFactor *factor, const SellHipCopies *copies)
+{
+  return copies->pattern_id == factor->pattern_id || SellHipHashPatternOnHost(&copies->host) == factor->pattern_hash;
+}
+
+static PetscErrorCode Eliminate(Mat F, Mat A, const MatFactorInfo *info, SellHipCopies *copies)
+{
+  Mat_SellHipFactor *factor = F->spptr;
+  SellHipBuffer      value  = NULL;
+  PetscErrorCode     error;
+
+  PetscFunctionBegin;
+  if (!HasPlannedPattern(factor, copies)) {
     PetscCall(PetscInfo(F, "The pattern has changed since the symbolic factorization, which is repeated\n"));
     PetscCall(MatFactorSymbolic_SellHip(F, A, factor->rows, factor->columns, info));
-    PetscCall((IsSymmetric(F) ? F->ops->choleskyfactornumeric : F->ops->lufactornumeric)(F, A, info));
+    PetscCall((*NumericMethod(F))(F, A, info));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
-  PetscCall(MatFactorWithShifts_SellHip(F, A, info, &matrix, factor->device, &factor->pivots));
-  if (!F->factorerrortype) SellHipCall(FactorKernels()->prepare(factor->device));
+  if (factor->is_unsorted && !copies->sorted.place)
+    SellHipCall(SellHipSortedPatternCreate(&copies->host, &copies->sorted));
+  SellHipCall(SellHipCopiesGetValues(copies, &value));
+  error = MatFactorWithShifts_SellHip(F, A, info, &copies->host, value);
+  SellHipBufferRelease(&value);
+  PetscCall(error);
+  if (!F->factorerrortype) SellHipCall(SellHipFactorPrepare(&factor->device));
   PetscCall(SellHipLogWait());
   F->assembled = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatFactorNumeric_SellHip(Mat F, Mat A, const MatFactorInfo *info)
+{
+  F->assembled = PETSC_FALSE;
+  return WithCopies(Eliminate, F, A, info);
 }
 
 static PetscErrorCode MatILUFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info)
@@ -91,9 +127,10 @@ static PetscErrorCode ReleaseDevice(Mat F)
   Mat_SellHipFactor *factor = F->spptr;
 
   PetscFunctionBegin;
-  if (factor->device) SellHipCall(FactorKernels()->destroy(factor->device));
-  factor->device = NULL;
-  F->assembled   = PETSC_FALSE;
+  SellHipFactorDestroy(&factor->device);
+  SellHipCsrRelease(&factor->matrix);
+  factor->has_solved = PETSC_FALSE;
+  F->assembled       = PETSC_FALSE;
   ResetOps(F, &factor->petsc_ops);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -129,50 +166,37 @@ static const char *HostReason(Mat A, const MatFactorInfo *info)
   const bool ours = !strcmp(((PetscObject)A)->type_name, MATSEQAIJSELLHIP); /* plain AIJ always counts as bound */
 
   if (info->levels > 0) return "the device has only 0 levels of fill";
-  if (!FactorKernels()) return "the device is the cpu";
+  if (!SellHipDeviceCurrent()->backend->factor) return "the device is the cpu";
   if (ours && MatSellHipIsBoundToCpu(A)) return "the matrix is bound to the CPU";
   if (A->rmap->n != A->cmap->n || A->rmap->n == 0) return "the matrix is empty or not square";
   return NULL;
 }
 
 /* Sets either the device's factor or the reason why there is none. */
-static PetscErrorCode PlanForDevice(Mat F, Mat A)
+static PetscErrorCode PlanForDevice(Mat F, PETSC_UNUSED Mat A, PETSC_UNUSED const MatFactorInfo *info,
+                                    SellHipCopies *copies)
 {
-  Mat_SellHipFactor *factor = F->spptr;
-  SellHipStatus      status = SELLHIP_OK;
-  SellHipFactorPlan  plan   = {0};
-  SellHipCsrView     matrix;
+  Mat_SellHipFactor *factor   = F->spptr;
+  SellHipStatus      status   = SELLHIP_OK;
+  SellHipFactorPlan  plan     = {0};
   PetscBool          feasible = PETSC_FALSE;
   PetscErrorCode     error;
 
   PetscFunctionBegin;
-  PetscCall(MatSeqAIJGetSellHipCsr(A, &matrix));
-  error = SellHipFactorPlanCreate(&matrix, factor->rows, factor->columns, IsSymmetric(F), &plan, &feasible);
-  if (!error && feasible) status = FactorKernels()->create(&plan, &factor->device);
+  SellHipCall(SellHipCopiesGetCsr(copies, &factor->matrix));
+  error = SellHipFactorPlanCreate(SellHipCopiesHostPattern(copies), factor->rows, factor->columns, IsSymmetric(F),
+                                  &plan, &feasible);
+  if (!error && feasible) status = SellHipFactorCreate(&plan, factor->matrix, &factor->device);
   else factor->host_reason = "a diagonal entry is not stored, or the factor needs 64-bit indices";
-  factor->pattern        = SellHipHashPatternOnHost(&matrix);
-  factor->entries        = plan.pattern.entries;
-  factor->levels         = plan.levels;
-  factor->past_shortages = SellHipPastShortages();
+  factor->pattern_hash = copies->has_hash ? copies->hash : SellHipHashPatternOnHost(&copies->host);
+  factor->pattern_id   = copies->pattern_id;
+  factor->is_unsorted  = (PetscBool)(copies->sorted.place != NULL);
+  factor->entries      = plan.pattern.entries;
+  factor->levels       = plan.levels;
   PetscCall(SellHipFactorPlanDestroy(&plan));
+  if (status || !factor->device.schedule) PetscCall(ReleaseDevice(F));
   PetscCall(error);
   SellHipCall(status);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode FallBack(Mat F, Mat A, const MatFactorInfo *info)
-{
-  const Mat_SellHipFactor *factor    = F->spptr;
-  PetscFunctionList        functions = ((PetscObject)A)->qlist;
-  PetscErrorCode           error;
-
-  PetscFunctionBegin;
-  PetscCall(PetscInfo(F, "Falling back to PETSc's factorization, on the host: %s\n", factor->host_reason));
-  ((PetscObject)A)->qlist = NULL; /* or F would inherit the composed functions of our type */
-  if (IsSymmetric(F)) error = factor->petsc_ops.iccfactorsymbolic(F, A, factor->rows, info);
-  else error = factor->petsc_ops.ilufactorsymbolic(F, A, factor->rows, factor->columns, info);
-  ((PetscObject)A)->qlist = functions;
-  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -185,19 +209,18 @@ static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS column
   PetscCall(ReleaseDevice(F));
   PetscCall(KeepOrdering(factor, rows, columns));
   factor->host_reason = HostReason(A, info);
-  if (!factor->host_reason) PetscCall(PlanForDevice(F, A));
-  if (factor->device) {
+  if (!factor->host_reason) PetscCall(WithCopies(PlanForDevice, F, A, info));
+  if (factor->device.schedule) {
     ResetOps(F, NULL); /* PETSc's own would read arrays that it never made */
     MatFactorSetSolveOps_SellHip(F);
-    if (IsSymmetric(F)) F->ops->choleskyfactornumeric = MatFactorNumeric_SellHip;
-    else F->ops->lufactornumeric = MatFactorNumeric_SellHip;
+    *NumericMethod(F) = MatFactorNumeric_SellHip;
     PetscCall(PetscLayoutSetUp(F->rmap));
     PetscCall(PetscLayoutSetUp(F->cmap));
     F->preallocated           = PETSC_TRUE;
     F->info.fill_ratio_given  = info->fill;
     F->info.fill_ratio_needed = 1;
     if (IsNarrow(factor)) PetscCall(PetscInfo(F, "Factoring on the device, but %s\n", narrow_advice));
-  } else PetscCall(FallBack(F, A, info));
+  } else PetscCall(MatFactorSymbolicOnHost_SellHip(F, A, info));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -2,25 +2,31 @@
    with our data in `spptr`. What the device does not do is left to that Mat's own methods. */
 #pragma once
 
-#include "factor/kernels.h"
+#include "factor/factor.h"
 #include "sys/sellhipimpl.h"
 
 #include <petsc/private/matimpl.h>
 
-typedef struct {
-  struct _MatOps petsc_ops;   /* as PETSc made them */
-  const char    *host_reason; /* why PETSc's code runs, if it does */
+typedef PetscErrorCode (*MatFactorNumericMethod)(Mat, Mat, const MatFactorInfo *);
 
-  SellHipFactor     *device;
+typedef struct {
+  struct _MatOps         petsc_ops;   /* as PETSc made them */
+  const char            *host_reason; /* why PETSc's code runs, if it does */
+  MatFactorNumericMethod petsc_numeric;
+
+  SellHipFactor      device;
+  SellHipCsr        *matrix; /* the factored one, while a mirror may yet be made from it */
+  PetscBool          has_solved;
   IS                 rows, columns;
-  uint64_t           pattern; /* the hash of the one that was planned for */
+  uint64_t           pattern_hash, pattern_id; /* of the one that was planned for */
+  PetscBool          is_unsorted;              /* and whether it had to be sorted */
   PetscInt           entries, levels;
   SellHipPivotReport pivots;
-  int                past_shortages; /* when it was last known to lie wholly on the device */
 } Mat_SellHipFactor;
 
 PETSC_INTERN PetscErrorCode MatSolverTypeRegister_SellHip(void);
 PETSC_INTERN void           MatFactorSetSolveOps_SellHip(Mat F);
+PETSC_INTERN PetscErrorCode MatFactorSymbolicOnHost_SellHip(Mat F, Mat A, const MatFactorInfo *info);
 
 /* Plans for the square `matrix`, or with `symmetric` for the symmetric matrix that shares its reordered upper
    triangle. The plan may point into `matrix`. `feasible` is false if the diagonal is not all stored, or if the factor's
@@ -29,17 +35,17 @@ PETSC_INTERN PetscErrorCode SellHipFactorPlanCreate(const SellHipCsrView *matrix
                                                     PetscBool symmetric, SellHipFactorPlan *plan, PetscBool *feasible);
 PETSC_INTERN PetscErrorCode SellHipFactorPlanDestroy(SellHipFactorPlan *plan);
 
-/* Factors `matrix`, the host view of A, with the shifts that `info` asks for, and records a zero pivot in F. */
+/* Factors A, which is `matrix` on the host and has `value` on the device, with the shifts that `info` asks for. Records a
+   zero pivot in F. */
 PETSC_INTERN PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *info,
-                                                        const SellHipCsrView *matrix, SellHipFactor *factor,
-                                                        SellHipPivotReport *report);
+                                                        const SellHipCsrView *matrix, SellHipBuffer value);
 
 static inline PetscBool IsSymmetric(Mat F)
 {
   return (PetscBool)(F->factortype == MAT_FACTOR_ICC);
 }
 
-static inline const SellHipFactorKernels *FactorKernels(void)
+static inline MatFactorNumericMethod *NumericMethod(Mat F)
 {
-  return SellHipDeviceCurrent()->backend->factor;
+  return IsSymmetric(F) ? &F->ops->choleskyfactornumeric : &F->ops->lufactornumeric;
 }

@@ -82,17 +82,19 @@ static void LowerShift(FactorShiftCtx *shift)
 }
 
 PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *info, const SellHipCsrView *matrix,
-                                           SellHipFactor *factor, SellHipPivotReport *report)
+                                           SellHipBuffer value)
 {
-  const MatFactorShiftType type  = (MatFactorShiftType)info->shifttype;
-  const SellHipPivotRule   rule  = RuleFor(A, info);
-  FactorShiftCtx           shift = {.nshift_max = BISECTIONS, .shift_hi = 1};
+  Mat_SellHipFactor *const  factor = F->spptr;
+  SellHipPivotReport *const report = &factor->pivots;
+  const MatFactorShiftType  type   = (MatFactorShiftType)info->shifttype;
+  const SellHipPivotRule    rule   = RuleFor(A, info);
+  FactorShiftCtx            shift  = {.nshift_max = BISECTIONS, .shift_hi = 1};
 
   PetscFunctionBegin;
   PetscCall(MatFactorClearError(F));
   do {
     shift.newshift = PETSC_FALSE;
-    SellHipCall(FactorKernels()->eliminate(factor, matrix, shift.shift_amount, &rule, report));
+    SellHipCall(SellHipFactorEliminate(&factor->device, value, shift.shift_amount, &rule, report));
     if (!report->bad) {
       if (!IsSymmetric(F)) LowerShift(&shift);
     } else if (type == MAT_SHIFT_NONZERO || type == MAT_SHIFT_POSITIVE_DEFINITE) {

@@ -1,8 +1,7 @@
-/* What a factor on the device can be asked. PETSc builds MatSolveAdd() and MatMatSolve() out of these. */
+/* What a factor on the device can be asked. PETSc builds MatSolveAdd() out of these. */
 #include "mat/impls/sell/factor/factorimpl.h"
 
 #include "sys/log.h"
-#include "comm/shortage.h"
 #include "vec/impls/sellhip/access.h"
 
 static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
@@ -16,11 +15,11 @@ static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
              "The numeric factorization has not been done, or has failed; repeat it, or PCReset() its preconditioner");
   PetscCheck(!half || (factor->pivots.positive == F->rmap->n && !factor->pivots.complex_valued), PETSC_COMM_SELF,
              PETSC_ERR_SUP, "Half of a solve needs real, positive pivots; try -pc_factor_shift_type positive_definite");
-  if (factor->past_shortages != SellHipPastShortages())
-    SellHipCall(FactorKernels()->relocate(factor->device, SellHipUnspill));
-  factor->past_shortages = SellHipPastShortages();
+  /* An iteration that multiplies with the matrix has done so by its second solve. */
+  if (factor->has_solved) SellHipCsrRelease(&factor->matrix);
+  factor->has_solved = PETSC_TRUE;
   PetscCall(SellHipVecsOpen(2, views));
-  PetscCall(SellHipVecsClose(2, views, FactorKernels()->solve(factor->device, kind, views[0].array, views[1].array)));
+  PetscCall(SellHipVecsClose(2, views, SellHipFactorSolve(&factor->device, kind, views[0].array, views[1].array)));
   PetscCall(SellHipLogFlops(half ? factor->entries : 2.0 * factor->entries - F->rmap->n));
   PetscCall(SellHipLogWait());
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -46,6 +45,38 @@ static PetscErrorCode MatBackwardSolve_SellHip(Mat F, Vec b, Vec x)
   return Solve(F, SELLHIP_SOLVE_BACKWARD, b, x);
 }
 
+/* Unlike PETSc's own loop, and like aij's block solve, this lets X be B. */
+static PetscErrorCode SolveColumns(PetscErrorCode (*solve)(Mat, Vec, Vec), Mat F, Mat B, Mat X)
+{
+  Mat            right_sides = B;
+  PetscErrorCode error       = PETSC_SUCCESS;
+
+  PetscFunctionBegin;
+  if (X == B) PetscCall(MatDuplicate(B, MAT_COPY_VALUES, &right_sides));
+  for (PetscInt j = 0; j < B->cmap->N && !error; j++) {
+    Vec b, x;
+
+    PetscCall(MatDenseGetColumnVecRead(right_sides, j, &b));
+    PetscCall(MatDenseGetColumnVecWrite(X, j, &x));
+    error = solve(F, b, x);
+    PetscCall(MatDenseRestoreColumnVecWrite(X, j, &x));
+    PetscCall(MatDenseRestoreColumnVecRead(right_sides, j, &b));
+  }
+  if (X == B) PetscCall(MatDestroy(&right_sides));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMatSolve_SellHip(Mat F, Mat B, Mat X)
+{
+  return SolveColumns(MatSolve, F, B, X);
+}
+
+static PetscErrorCode MatMatSolveTranspose_SellHip(Mat F, Mat B, Mat X)
+{
+  return SolveColumns(MatSolveTranspose, F, B, X);
+}
+
 static PetscErrorCode MatGetDiagonal_SellHipFactor(Mat F, Vec pivots)
 {
   const Mat_SellHipFactor *factor = F->spptr;
@@ -57,7 +88,7 @@ static PetscErrorCode MatGetDiagonal_SellHipFactor(Mat F, Vec pivots)
   PetscCheck(n == F->rmap->n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
              "The vector has %" PetscInt_FMT " entries, but the factor has %" PetscInt_FMT " rows", n, F->rmap->n);
   PetscCall(SellHipVecsOpen(1, &view));
-  PetscCall(SellHipVecsClose(1, &view, FactorKernels()->get_pivots(factor->device, view.array)));
+  PetscCall(SellHipVecsClose(1, &view, SellHipFactorGetPivots(&factor->device, view.array)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -87,10 +118,12 @@ static PetscErrorCode MatGetInfo_SellHipFactor(Mat F, MatInfoType scope, MatInfo
 
 void MatFactorSetSolveOps_SellHip(Mat F)
 {
-  F->ops->solve          = MatSolve_SellHip;
-  F->ops->solvetranspose = MatSolveTranspose_SellHip;
-  F->ops->getdiagonal    = MatGetDiagonal_SellHipFactor;
-  F->ops->getinfo        = MatGetInfo_SellHipFactor;
+  F->ops->solve             = MatSolve_SellHip;
+  F->ops->solvetranspose    = MatSolveTranspose_SellHip;
+  F->ops->matsolve          = MatMatSolve_SellHip;
+  F->ops->matsolvetranspose = MatMatSolveTranspose_SellHip;
+  F->ops->getdiagonal       = MatGetDiagonal_SellHipFactor;
+  F->ops->getinfo           = MatGetInfo_SellHipFactor;
   if (!IsSymmetric(F)) return;
   F->ops->forwardsolve  = MatForwardSolve_SellHip;
   F->ops->backwardsolve = MatBackwardSolve_SellHip;

@@ -32,11 +32,11 @@ static const Axis cpu_axes[] = {
 };
 
 typedef struct {
-  const SellHipCsrView *matrix;
-  SellHipScalar        *x, *y;
-  SellHipSettings       best_settings;
-  SellHipSettings       best_plan;
-  double                best_seconds;
+  const SellHipCsr *matrix;
+  SellHipScalar    *x, *y;
+  SellHipSettings   best_settings;
+  SellHipSettings   best_plan;
+  double            best_seconds;
 } Search;
 
 static int *Setting(SellHipSettings *settings, const Axis *axis)
@@ -67,10 +67,12 @@ static SellHipStatus TimeBatch(const Search *search, const SellHipMatMirror *mir
 /* The best of two batches of about a millisecond. */
 static SellHipStatus TimeProduct(const Search *search, const SellHipMatMirror *mirror, double *seconds)
 {
-  double again;
-  int    products;
+  SellHipScalar *value;
+  double         again;
+  int            products;
 
-  SellHipTry(SellHipZero(mirror->sell.value, (size_t)mirror->stored_values * sizeof(SellHipScalar)));
+  SellHipTry(SellHipBufferUse(mirror->value, &value));
+  SellHipTry(SellHipZero(value, (size_t)mirror->stored_values * sizeof(*value)));
   SellHipTry(TimeBatch(search, mirror, 1, seconds));
   products = (int)fmin(1 + 1e-3 / *seconds, 50);
   SellHipTry(TimeBatch(search, mirror, products, seconds));
@@ -98,8 +100,8 @@ static SellHipStatus Try(Search *search, const SellHipSettings *settings)
 
 static SellHipStatus SearchAxis(Search *search, const Axis *axis)
 {
-  const int                 tried  = *Setting(&search->best_plan, axis);
-  const SellHipMemoryPolicy policy = *SellHipMemoryGetPolicy();
+  const int                  tried  = *Setting(&search->best_plan, axis);
+  SellHipMemoryPolicy *const policy = SellHipMemoryGetPolicy();
 
   for (const int *value = axis->values; *value; value++) {
     SellHipSettings candidate = search->best_settings;
@@ -107,10 +109,10 @@ static SellHipStatus SearchAxis(Search *search, const Axis *axis)
 
     *Setting(&candidate, axis) = *value;
     if (*value == tried || candidate.cpu_kernel > SellHipBestCpuKernel()) continue;
-    /* A layout that pads too much to fit is only a loser, and must not spill. */
-    SellHipMemoryGetPolicy()->on_spill = NULL;
-    status                             = Try(search, &candidate);
-    *SellHipMemoryGetPolicy()          = policy;
+    /* A layout that pads too much to fit is only a loser. */
+    policy->may_fail = true;
+    status           = Try(search, &candidate);
+    policy->may_fail = false;
     if (status != SELLHIP_OUT_OF_MEMORY && status != SELLHIP_TOO_LARGE) SellHipTry(status);
   }
   return SELLHIP_OK;
@@ -128,7 +130,7 @@ static SellHipStatus SearchAll(Search *search, SellHipSettings fixed)
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsrView *matrix, const SellHipSettings *settings,
+SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsr *matrix, const SellHipSettings *settings,
                                           SellHipMatMirror *mirror)
 {
   Search              search = {.matrix = matrix, .best_settings = *settings, .best_seconds = INFINITY};

@@ -4,5 +4,5 @@
 #include "mat/impls/sell/seq/layout/build.h"
 
 /* SellHipMatMirrorCreate(), with what the settings leave open chosen by timing products. */
-SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsrView *matrix, const SellHipSettings *settings,
+SellHipStatus SellHipMatMirrorCreateTuned(const SellHipCsr *matrix, const SellHipSettings *settings,
                                           SellHipMatMirror *mirror);

@@ -1,6 +1,7 @@
 /* RMerge on the host. The values of a row are summed in a dense table, from which its pattern picks them. */
 #include "mat/impls/aij/rmerge/cpu/pattern.h"
 
+#include "device/buffer.h"
 #include "device/memory.h"
 #include "device/pages.h"
 
@@ -10,7 +11,7 @@ typedef SellHipScalar Pair __attribute__((vector_size(2 * sizeof(SellHipScalar))
 
 struct SellHipProductPlan {
   SellHipRowMerger *merger; /* until the columns are written */
-  uint8_t          *step;   /* by row of C */
+  SellHipBuffer     steps;  /* one byte for each row of C */
   SellHipScalar    *sums;   /* two for each column; zero between rows */
   size_t            sums_bytes;
 };
@@ -20,21 +21,22 @@ static void Release(SellHipProductPlan *plan)
   if (!plan) return;
   SellHipRowMergerDestroy(plan->merger);
   SellHipPagesRelease(plan->sums, plan->sums_bytes);
-  SellHipRelease(plan->step);
-  SellHipRelease(plan);
+  SellHipBufferRelease(&plan->steps);
+  SellHipPagesRelease(plan, sizeof(*plan));
 }
 
 static SellHipStatus Count(const SellHipCsrView *a, const SellHipCsrView *b, SellHipIndex *row_start,
                            SellHipProductCounts *counts, SellHipProductPlan **result)
 {
   SellHipProductPlan *plan;
+  uint8_t            *step;
   SellHipStatus       status;
 
-  SellHipTry(SellHipAllocateArray(1, &plan));
+  SellHipTry(SellHipPagesAllocate(sizeof(*plan), (void **)&plan));
   *plan  = (SellHipProductPlan){.sums_bytes = 2 * (size_t)b->columns * sizeof(SellHipScalar)};
   status = SellHipPagesReserve(plan->sums_bytes, (void **)&plan->sums);
-  if (!status) status = SellHipAllocateArray(a->rows, &plan->step);
-  if (!status) status = SellHipRowMergerCreate(b, plan->step, &plan->merger);
+  if (!status) status = SellHipBufferCreateArray(a->rows, &plan->steps, &step);
+  if (!status) status = SellHipRowMergerCreate(b, step, &plan->merger);
   if (status) {
     Release(plan);
     return status;
@@ -93,8 +95,8 @@ static void FillTwins(const SellHipCsrView *a, const SellHipCsrView *b, SellHipI
 }
 #endif
 
-static void FillValues(const SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b,
-                       const SellHipProductOutput *c)
+static void FillValues(const SellHipProductPlan *plan, const uint8_t *step, const SellHipCsrView *a,
+                       const SellHipCsrView *b, const SellHipProductOutput *c)
 {
   SellHipScalar *const sums     = plan->sums;
   const SellHipIndex  *column   = c->column;
@@ -111,10 +113,12 @@ static void FillValues(const SellHipProductPlan *plan, const SellHipCsrView *a, 
       continue;
     }
 #if !defined(SELLHIP_COMPLEX)
-    if (row + 1 < a->rows && plan->step[row + 1] != OTHER_COLUMNS) {
+    if (row + 1 < a->rows && step[row + 1] != OTHER_COLUMNS) {
       FillTwins(a, b, row++, (Pair *)sums, c);
       continue;
     }
+#else
+    (void)step;
 #endif
     for (int64_t k = begin; k < end; k++) AddRow(a->value[k], b, a->column[k], sums);
     for (int64_t k = first; k < stop; k++) {
@@ -127,12 +131,15 @@ static void FillValues(const SellHipProductPlan *plan, const SellHipCsrView *a, 
 static SellHipStatus Fill(SellHipProductPlan *plan, const SellHipCsrView *a, const SellHipCsrView *b,
                           const SellHipProductOutput *c)
 {
+  const uint8_t *step;
+
+  SellHipTry(SellHipBufferUse(plan->steps, &step));
   if (!c->has_columns) {
     SellHipRowMergerList(plan->merger, a, b, c);
     SellHipRowMergerDestroy(plan->merger);
     plan->merger = NULL;
   }
-  if (c->value) FillValues(plan, a, b, c);
+  if (c->value) FillValues(plan, step, a, b, c);
   SellHipDeviceCounters()->launches++;
   return SELLHIP_OK;
 }

@@ -12,13 +12,13 @@
 namespace sellhip::rmerge {
 
 struct Plan {
-  std::vector<SplitRow> split_rows; // all of the bin long_row, or none
-  Buffer<Index>         row_list;   // bin after bin; none if one bin has every row
-  Index                 bin_start[bins + 1] = {};
-  Buffer<BitmapHint>    hints;
-  Buffer<Tile>          tiles;
-  Index                 tile_count    = 0;
-  int                   tile_capacity = 0;
+  std::vector<SplitRow>      split_rows; // all of the bin long_row, or none
+  Buffer<Index>              row_list;   // bin after bin; none if one bin has every row
+  Index                      bin_start[bins + 1] = {};
+  mutable Buffer<BitmapHint> hints; // until the columns are written
+  Buffer<Tile>               tiles;
+  Index                      tile_count    = 0;
+  int                        tile_capacity = 0;
 
   RowList rows_in(int first_bin, int end_bin) const
   {
@@ -167,6 +167,7 @@ void fill_rows(const Plan &plan, const SellHipCsrView &a, const SellHipCsrView &
 
   for (const SplitRow &row : plan.split_rows) row.fill(a, b, c);
   if (!c.has_columns) launch_bitmaps<true>(plan, a, b, c.row_start, c.column);
+  plan.hints = {};
   if (c.value) {
     const int waves   = 2;
     Grid      grid    = grid_for(int64_t(plan.tile_count) * wave, waves * wave);

@@ -84,20 +84,4 @@ static SellHipStatus Multiply(const SellHipSell *sell, const SellHipSettings *pl
   return SELLHIP_OK;
 }
 
-static SellHipStatus Gather(SellHipIndex count, const SellHipIndex *index, int columns, SellHipBlock from,
-                            SellHipScalar *packed)
-{
-  for (SellHipIndex i = 0; i < count; i++)
-    for (int j = 0; j < columns; j++) *packed++ = *SellHipBlockEntry(from, index[i], j);
-  return SELLHIP_OK;
-}
-
-static SellHipStatus ScatterAdd(SellHipIndex count, const SellHipIndex *index, int columns, const SellHipScalar *packed,
-                                SellHipBlock to)
-{
-  for (SellHipIndex i = 0; i < count; i++)
-    for (int j = 0; j < columns; j++) *SellHipBlockEntry(to, index[i], j) += *packed++;
-  return SELLHIP_OK;
-}
-
-const SellHipSpmmKernels SellHipCpuSpmmKernels = {Multiply, Gather, ScatterAdd};
+const SellHipSpmmKernels SellHipCpuSpmmKernels = {Multiply};

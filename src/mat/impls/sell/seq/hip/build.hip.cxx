@@ -15,10 +15,15 @@ __global__ void __launch_bounds__(threads_per_block) take_step(SellHipBuilder bu
   if (thread_in_grid() < items) SellHipTakeStep(&builder, step, thread_in_grid());
 }
 
-// Apart from the rest, whose registers and stack would slow down the one step that new values take.
+// Apart from the rest, whose registers and stack would slow down the steps that new values take.
 __global__ void fill_values(SellHipBuilder builder, int64_t items)
 {
   if (thread_in_grid() < items) SellHipFillValues(&builder, thread_in_grid());
+}
+
+__global__ void read_values(SellHipBuilder builder, int64_t items)
+{
+  if (thread_in_grid() < items) SellHipReadValues(&builder, thread_in_grid());
 }
 
 } // namespace
@@ -26,6 +31,7 @@ __global__ void fill_values(SellHipBuilder builder, int64_t items)
 void take_layout_step(const SellHipBuilder *builder, SellHipStep step, int64_t items)
 {
   if (step == SELLHIP_STEP_FILL_VALUES) launch(fill_values, grid_for(items), *builder, items);
+  else if (step == SELLHIP_STEP_READ_VALUES) launch(read_values, grid_for(items), *builder, items);
   else launch(take_step, grid_for(items, threads_per_block), *builder, step, items);
 }
 

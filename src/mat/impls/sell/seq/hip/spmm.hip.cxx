@@ -221,30 +221,8 @@ void multiply(const SellHipSell *sell, const SellHipSettings *, const SellHipSpm
                 [&](auto reader) { multiply_next<decltype(reader)>(*sell, rest, packed.get(), piece_sums.get()); });
 }
 
-__global__ void gather_rows(Index count, const Index *index, int columns, SellHipBlock from, Scalar *packed)
-{
-  const int64_t i = thread_in_grid();
-  if (i < int64_t(count) * columns) packed[i] = *SellHipBlockEntry(from, index[i / columns], i % columns);
-}
-
-__global__ void add_rows(Index count, const Index *index, int columns, const Scalar *packed, SellHipBlock to)
-{
-  const int64_t i = thread_in_grid();
-  if (i < int64_t(count) * columns) *SellHipBlockEntry(to, index[i / columns], i % columns) += packed[i];
-}
-
-void gather(Index count, const Index *index, int columns, SellHipBlock from, Scalar *packed)
-{
-  launch(gather_rows, grid_for(int64_t(count) * columns), count, index, columns, from, packed);
-}
-
-void scatter_add(Index count, const Index *index, int columns, const Scalar *packed, SellHipBlock to)
-{
-  launch(add_rows, grid_for(int64_t(count) * columns), count, index, columns, packed, to);
-}
-
 } // namespace
 
-SellHipSpmmKernels spmm_kernels = {entry<multiply>, entry<gather>, entry<scatter_add>};
+SellHipSpmmKernels spmm_kernels = {entry<multiply>};
 
 } // namespace sellhip

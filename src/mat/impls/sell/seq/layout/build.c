@@ -28,16 +28,6 @@ static SellHipStatus CountWith(SellHipBuilder *builder, SellHipStep step, int64_
   return AddUp(builder->count, items, total);
 }
 
-static int LanesPerPiece(void)
-{
-  return SellHipDeviceCurrent()->properties.wave_size;
-}
-
-static int64_t FillItems(const SellHipSell *sell)
-{
-  return SellHipSlotCount(sell) + sell->piece_count * LanesPerPiece();
-}
-
 static int64_t WindowCount(const SellHipSell *sell)
 {
   return SellHipCeilDiv(sell->rows, sell->window);
@@ -47,18 +37,19 @@ static int64_t WindowCount(const SellHipSell *sell)
 static SellHipStatus ChooseRows(SellHipBuilder *builder, SellHipMatMirror *mirror)
 {
   const SellHipIndex rows = builder->csr.rows;
+  SellHipIndex      *row_start;
   int64_t            nonempty;
 
   SellHipTry(CountWith(builder, SELLHIP_STEP_MARK_NONEMPTY, rows, &nonempty));
   mirror->nonempty_rows = (SellHipIndex)nonempty;
   builder->sell.rows    = 4 * nonempty < rows ? (SellHipIndex)nonempty : rows;
-  SellHipTry(SellHipAllocateArray((int64_t)builder->sell.rows + 1, &mirror->row_start));
+  SellHipTry(SellHipBufferCreateArray((int64_t)builder->sell.rows + 1, &mirror->row_start, &row_start));
   if (builder->sell.rows < rows) {
-    SellHipTry(SellHipAllocateArray(nonempty, &builder->sell.row_map));
-    builder->nonempty_row_start = mirror->row_start;
+    SellHipTry(SellHipBufferCreateArray(nonempty, &mirror->row_map, &builder->sell.row_map));
+    builder->nonempty_row_start = row_start;
     SellHipTry(TakeStep(builder, SELLHIP_STEP_LIST_NONEMPTY, (int64_t)rows + 1));
-  } else SellHipTry(SellHipCopy(mirror->row_start, builder->csr.row_start, ((size_t)rows + 1) * sizeof(SellHipIndex)));
-  builder->csr.row_start = mirror->row_start;
+  } else SellHipTry(SellHipCopy(row_start, builder->csr.row_start, ((size_t)rows + 1) * sizeof(*row_start)));
+  builder->csr.row_start = row_start;
   builder->csr.rows      = builder->sell.rows;
   return SELLHIP_OK;
 }
@@ -68,6 +59,7 @@ static SellHipStatus ChooseColumns(SellHipBuilder *builder, SellHipMatMirror *mi
   const SellHipCsrView *csr    = &builder->csr;
   int                  *order  = &mirror->plan.column_order;
   SellHipRenumbering    result = {0};
+  SellHipStatus         status;
 
   if (*order != SELLHIP_COLUMNS_NATURAL && csr->entries && csr->columns < INT32_MAX - SELLHIP_MAX_POPULAR)
     SellHipTry(SellHipDeviceCurrent()->backend->sell->put_popular_columns_first(
@@ -75,9 +67,15 @@ static SellHipStatus ChooseColumns(SellHipBuilder *builder, SellHipMatMirror *mi
   *order                      = result.popular ? SELLHIP_COLUMNS_POPULAR_FIRST : SELLHIP_COLUMNS_NATURAL;
   builder->sell.columns       = csr->columns + result.popular_count;
   builder->sell.popular_count = result.popular_count;
-  builder->sell.popular       = result.popular;
-  if (result.popular) builder->csr.column = builder->new_column = result.column;
-  return SellHipAllocateArray(result.popular_count, &mirror->popular_x);
+  if (!result.popular) return SELLHIP_OK;
+  builder->csr.column = builder->new_column = result.column;
+
+  status = SellHipBufferCreateArray(result.popular_count, &mirror->popular, &builder->sell.popular);
+  if (!status)
+    status = SellHipCopy(builder->sell.popular, result.popular, (size_t)result.popular_count * sizeof(*result.popular));
+  SellHipRelease(result.popular);
+  return status ? status
+                : SellHipBufferCreate((size_t)result.popular_count * sizeof(SellHipScalar), &mirror->popular_x, NULL);
 }
 
 static void UseWindow(SellHipBuilder *builder, int sort_window)
@@ -103,7 +101,7 @@ static SellHipStatus ChooseWindow(SellHipBuilder *builder, int *sort_window)
   return SELLHIP_OK;
 }
 
-static SellHipStatus OrderRows(SellHipBuilder *builder)
+static SellHipStatus OrderRows(SellHipBuilder *builder, SellHipMatMirror *mirror)
 {
   SellHipSell *sell = &builder->sell;
 
@@ -111,7 +109,7 @@ static SellHipStatus OrderRows(SellHipBuilder *builder)
   SellHipTry(SellHipAllocateArray(SellHipSlotCount(sell), &builder->slot_plan));
   SellHipTry(SellHipAllocateArray(WindowCount(sell), &builder->longest_in_window));
   SellHipTry(CountWith(builder, SELLHIP_STEP_ORDER_WINDOW, WindowCount(sell), &sell->piece_count));
-  SellHipTry(SellHipAllocateArray(sell->piece_count, &sell->piece));
+  SellHipTry(SellHipBufferCreateArray(sell->piece_count, &mirror->piece, &sell->piece));
   return TakeStep(builder, SELLHIP_STEP_LIST_PIECES, sell->piece_count ? WindowCount(sell) : 0);
 }
 
@@ -121,7 +119,7 @@ static SellHipStatus PlaceSlices(SellHipBuilder *builder, SellHipMatMirror *mirr
   const int64_t count = sell->slice_count + sell->piece_count;
   int64_t       value_units, index_units, sliced_units;
 
-  SellHipTry(SellHipAllocateArray(count, &sell->slice));
+  SellHipTry(SellHipBufferCreateArray(count, &mirror->slice, &sell->slice));
   SellHipTry(SellHipAllocateArray(count + 1, &builder->index_count));
   SellHipTry(CountWith(builder, SELLHIP_STEP_DESCRIBE_SLICE, count, &value_units));
   SellHipTry(AddUp(builder->index_count, count, &index_units));
@@ -151,6 +149,7 @@ static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *setti
 {
   SellHipSell     *sell = &builder->sell;
   SellHipSettings *plan = &mirror->plan;
+  unsigned        *arrivals;
   double           scatter;
 
   if ((uint64_t)builder->csr.columns >= UINT32_MAX)
@@ -163,34 +162,44 @@ static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *setti
   SellHipTry(ChooseColumns(builder, mirror));
   if (!plan->sort_window) SellHipTry(ChooseWindow(builder, &plan->sort_window));
   UseWindow(builder, plan->sort_window);
-  SellHipTry(OrderRows(builder));
+  SellHipTry(OrderRows(builder, mirror));
   SellHipTry(PlaceSlices(builder, mirror));
 
-  SellHipTry(SellHipAllocateArray(mirror->stored_values, &sell->value));
-  SellHipTry(SellHipAllocateArray(mirror->index_words, &sell->index));
-  SellHipTry(SellHipAllocateArray(sell->piece_count, &mirror->piece_sum));
-  SellHipTry(SellHipAllocateArray(sell->piece_count, &mirror->arrivals));
-  SellHipTry(SellHipZero(mirror->arrivals, (size_t)sell->piece_count * sizeof(*mirror->arrivals)));
-  SellHipTry(TakeStep(builder, SELLHIP_STEP_FILL_INDICES, FillItems(sell)));
+  SellHipTry(SellHipBufferCreateArray(mirror->stored_values, &mirror->value, &sell->value));
+  SellHipTry(SellHipBufferCreateArray(mirror->index_words, &mirror->index, &sell->index));
+  SellHipTry(SellHipBufferCreate((size_t)sell->piece_count * sizeof(SellHipScalar), &mirror->piece_sum, NULL));
+  SellHipTry(SellHipBufferCreateArray(sell->piece_count, &mirror->arrivals, &arrivals));
+  SellHipTry(SellHipZero(arrivals, (size_t)sell->piece_count * sizeof(*arrivals)));
+  SellHipTry(TakeStep(builder, SELLHIP_STEP_FILL_INDICES, SellHipFillItems(builder)));
   if (SellHipDeviceIsHost()) return SELLHIP_OK;
   SellHipTry(MeasureScatter(builder, &scatter));
   SellHipPlanBlocks(sell, scatter, plan);
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipMatMirrorCreate(const SellHipCsrView *matrix, const SellHipSettings *settings,
+/* Addresses do not outlast the call. */
+static SellHipSell WithoutArrays(SellHipSell sell)
+{
+  sell.row_map = sell.popular = NULL;
+  sell.slice                  = NULL;
+  sell.piece                  = NULL;
+  sell.value                  = NULL;
+  sell.index                  = NULL;
+  return sell;
+}
+
+SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSettings *settings,
                                      SellHipMatMirror *mirror)
 {
   SellHipBuilder builder = {
-      .csr             = *matrix,
       .max_patterns    = SellHipDeviceIsHost() ? (int)SELLHIP_CPU_LANES : (int)SELLHIP_MAX_PATTERNS,
-      .lanes_per_piece = LanesPerPiece(),
+      .lanes_per_piece = SellHipDeviceCurrent()->properties.wave_size,
   };
-  SellHipStatus status;
+  SellHipStatus status = SellHipCsrRead(matrix, &builder.csr);
 
-  *mirror      = (SellHipMatMirror){.rows = matrix->rows, .columns = matrix->columns, .entries = matrix->entries};
-  status       = Build(&builder, settings, mirror);
-  mirror->sell = builder.sell;
+  *mirror = (SellHipMatMirror){.rows = matrix->rows, .columns = matrix->columns, .entries = matrix->entries};
+  if (!status) status = Build(&builder, settings, mirror);
+  mirror->sell = WithoutArrays(builder.sell);
   SellHipRelease(builder.count);
   SellHipRelease(builder.index_count);
   SellHipRelease(builder.longest_in_window);
@@ -198,45 +207,4 @@ SellHipStatus SellHipMatMirrorCreate(const SellHipCsrView *matrix, const SellHip
   SellHipRelease(builder.new_column);
   if (status) SellHipMatMirrorDestroy(mirror);
   return status;
-}
-
-SellHipStatus SellHipMatMirrorSetValues(SellHipMatMirror *mirror, const SellHipScalar *value,
-                                        const SellHipIndex *source)
-{
-  const SellHipBuilder builder = {
-      .sell            = mirror->sell,
-      .csr             = {.row_start = mirror->row_start, .value = value},
-      .source          = source,
-      .lanes_per_piece = LanesPerPiece(),
-  };
-
-  return TakeStep(&builder, SELLHIP_STEP_FILL_VALUES, FillItems(&mirror->sell));
-}
-
-SellHipStatus SellHipMatMirrorGetDiagonal(const SellHipMatMirror *mirror, SellHipScalar *diagonal)
-{
-  const SellHipBuilder builder = {
-      .sell            = mirror->sell,
-      .csr             = {.row_start = mirror->row_start},
-      .diagonal        = diagonal,
-      .lanes_per_piece = LanesPerPiece(),
-  };
-
-  SellHipTry(SellHipZero(diagonal, (size_t)mirror->rows * sizeof(*diagonal)));
-  return TakeStep(&builder, SELLHIP_STEP_COPY_DIAGONAL, FillItems(&mirror->sell));
-}
-
-void SellHipMatMirrorDestroy(SellHipMatMirror *mirror)
-{
-  SellHipRelease(mirror->sell.row_map);
-  SellHipRelease(mirror->sell.popular);
-  SellHipRelease(mirror->sell.slice);
-  SellHipRelease(mirror->sell.piece);
-  SellHipRelease(mirror->sell.value);
-  SellHipRelease(mirror->sell.index);
-  SellHipRelease(mirror->row_start);
-  SellHipRelease(mirror->popular_x);
-  SellHipRelease(mirror->piece_sum);
-  SellHipRelease(mirror->arrivals);
-  *mirror = (SellHipMatMirror){0};
 }

@@ -2,6 +2,7 @@
    independent of the others: a GPU gives each item a thread, and the CPU takes them in turn. */
 #pragma once
 
+#include "csr/kernels.h"
 #include "mat/impls/sell/seq/layout/layout.h"
 
 typedef enum {
@@ -15,7 +16,10 @@ typedef enum {
   SELLHIP_STEP_FILL_INDICES,
   SELLHIP_STEP_SAMPLE_LINES,
   SELLHIP_STEP_FILL_VALUES,
-  SELLHIP_STEP_COPY_DIAGONAL
+  SELLHIP_STEP_READ_DIAGONAL,
+  SELLHIP_STEP_READ_ROW_START,
+  SELLHIP_STEP_READ_COLUMNS,
+  SELLHIP_STEP_READ_VALUES
 } SellHipStep;
 
 typedef struct {
@@ -27,7 +31,7 @@ typedef struct {
   SellHipSell         sell;
   SellHipCsrView      csr;    /* a row for each laid-out row */
   const SellHipIndex *source; /* entry k has the value csr.value[source[k]]; NULL for csr.value[k] */
-  SellHipScalar      *diagonal;
+  SellHipCsrArrays    output; /* of the steps that read the layout */
 
   int max_width, max_patterns;
   int sort_cost;       /* bytes per row that sorting must save; negative to forbid it */

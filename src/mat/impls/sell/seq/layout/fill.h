@@ -17,6 +17,16 @@ static inline SELLHIP_ANYWHERE int64_t SellHipSlotCount(const SellHipSell *sell)
   return sell->slice_count * sell->height;
 }
 
+static inline int64_t SellHipFillItems(const SellHipBuilder *builder)
+{
+  return SellHipSlotCount(&builder->sell) + builder->sell.piece_count * builder->lanes_per_piece;
+}
+
+static inline SELLHIP_ANYWHERE SellHipIndex SellHipSourceOf(const SellHipBuilder *builder, SellHipIndex entry)
+{
+  return builder->source ? builder->source[entry] : entry;
+}
+
 static inline SELLHIP_ANYWHERE SellHipFill SellHipFindFill(const SellHipBuilder *builder, int64_t item)
 {
   const SellHipSell *sell = &builder->sell;
@@ -80,11 +90,7 @@ static inline SELLHIP_ANYWHERE void SellHipFillValues(const SellHipBuilder *buil
   for (int step = fill.first_step; step < fill.slice.width; step += fill.stride) {
     SellHipScalar value = 0;
 
-    if (step < fill.run.length) {
-      const SellHipIndex entry = fill.run.first + step;
-
-      value = builder->csr.value[builder->source ? builder->source[entry] : entry];
-    }
+    if (step < fill.run.length) value = builder->csr.value[SellHipSourceOf(builder, fill.run.first + step)];
     fill.entries.value[step * fill.height] = value;
   }
 }

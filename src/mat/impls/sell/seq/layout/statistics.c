@@ -41,7 +41,7 @@ SellHipStatus SellHipMatMirrorGetStatistics(const SellHipMatMirror *mirror, Sell
   if (!bytes) return SELLHIP_OK;
   slice = aligned_alloc(_Alignof(SellHipSlice), bytes);
   if (!slice) return SellHipFail(SELLHIP_OUT_OF_MEMORY, "The host could not allocate %zu bytes", bytes);
-  status = SellHipDownload(slice, mirror->sell.slice, bytes);
+  status = SellHipBufferToHost(mirror->slice, bytes, slice);
   if (!status) Count(mirror, slice, statistics);
   free(slice);
   return status;

@@ -1,7 +1,7 @@
 /* What a layout is made of, for MatView and the MatSeqSELLGet functions. */
 #pragma once
 
-#include "mat/impls/sell/seq/layout/build.h"
+#include "mat/impls/sell/seq/layout/mirror.h"
 
 typedef struct {
   int64_t regular, tagged, wide, reordered; /* slices */

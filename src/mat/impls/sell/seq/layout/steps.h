@@ -1,8 +1,8 @@
 /* The one source of the layout's steps, for every back end. */
 #pragma once
 
-#include "mat/impls/sell/seq/layout/diagonal.h"
 #include "mat/impls/sell/seq/layout/fill.h"
+#include "mat/impls/sell/seq/layout/read.h"
 #include "mat/impls/sell/seq/layout/rows.h"
 #include "mat/impls/sell/seq/layout/sample.h"
 #include "mat/impls/sell/seq/layout/slices.h"
@@ -40,8 +40,17 @@ static inline SELLHIP_ANYWHERE void SellHipTakeStep(const SellHipBuilder *builde
   case SELLHIP_STEP_FILL_VALUES:
     SellHipFillValues(builder, item);
     break;
-  case SELLHIP_STEP_COPY_DIAGONAL:
-    SellHipCopyDiagonal(builder, item);
+  case SELLHIP_STEP_READ_DIAGONAL:
+    SellHipReadDiagonal(builder, item);
+    break;
+  case SELLHIP_STEP_READ_ROW_START:
+    SellHipReadRowStart(builder, item);
+    break;
+  case SELLHIP_STEP_READ_COLUMNS:
+    SellHipReadColumns(builder, item);
+    break;
+  case SELLHIP_STEP_READ_VALUES:
+    SellHipReadValues(builder, item);
     break;
   }
 }
