@@ -22,7 +22,7 @@ PETSC_UNUSED static PetscErrorCode Tell(PetscObject object, PetscBool is_new)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-#if !PetscDefined(USE_LOG)
+#if !PetscDefined(USE_LOG) || PetscDefined(HAVE_THREADSAFETY)
 static void SetHooks(PETSC_UNUSED PetscBool on) {}
 
 PetscBool SellHipObjectsAreObserved(void)

@@ -10,7 +10,7 @@ typedef struct {
 
 /* Until PetscFinalize(). */
 PETSC_INTERN PetscErrorCode SellHipObserveObjects(const SellHipObserver *observer);
-/* False in a PETSc without logging, and once the program has taken the hooks for a log of its own. */
+/* False in a PETSc without logging or with threads, and once the program has taken the hooks for a log of its own. */
 PETSC_INTERN PetscBool SellHipObjectsAreObserved(void);
 /* The living matrices or vectors, in no order, and none if objects are not observed. PetscFree() the array. */
 PETSC_INTERN PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObject *objects[]);

@@ -68,7 +68,7 @@ static PetscErrorCode Destroy(Mat A)
   return error ? error : petscs.destroy(A);
 }
 
-PetscErrorCode MatSeqDenseWatchArray(Mat A)
+static PetscErrorCode LearnMethods(Mat A)
 {
   const PetscObject object = (PetscObject)A;
 
@@ -78,11 +78,20 @@ PetscErrorCode MatSeqDenseWatchArray(Mat A)
   PetscCall(PetscObjectQueryFunction(object, "MatDensePlaceArray_C", &petscs.place));
   PetscCall(PetscObjectQueryFunction(object, "MatDenseResetArray_C", &petscs.reset));
   PetscCall(PetscObjectQueryFunction(object, "MatDenseReplaceArray_C", &petscs.replace));
+  petscs.destroy = A->ops->destroy;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode MatSeqDenseWatchArray(Mat A)
+{
+  const PetscObject object = (PetscObject)A;
+
+  PetscFunctionBegin;
+  if (!petscs.destroy) PetscCall(LearnMethods(A));
   PetscCall(PetscObjectComposeFunction(object, "MatSeqDenseSetPreallocation_C", Preallocate));
   PetscCall(PetscObjectComposeFunction(object, "MatDensePlaceArray_C", Place));
   PetscCall(PetscObjectComposeFunction(object, "MatDenseResetArray_C", Reset));
   PetscCall(PetscObjectComposeFunction(object, "MatDenseReplaceArray_C", Replace));
-  petscs.destroy  = A->ops->destroy;
   A->ops->destroy = Destroy;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

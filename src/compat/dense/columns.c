@@ -53,7 +53,8 @@ PetscErrorCode MatDenseAllowOurVecType(Mat A)
   PetscFunctionBegin;
   if (PETSC_VERSION_LT(3, 20, 0)) PetscFunctionReturn(PETSC_SUCCESS);
   for (int kind = 0; kind < KINDS; kind++) {
-    PetscCall(PetscObjectQueryFunction((PetscObject)A, names[kind], &PetscsMethods(A)[kind]));
+    if (!PetscsMethods(A)[kind])
+      PetscCall(PetscObjectQueryFunction((PetscObject)A, names[kind], &PetscsMethods(A)[kind]));
     PetscCall(PetscObjectComposeFunction((PetscObject)A, names[kind], wrappers[kind]));
   }
   PetscFunctionReturn(PETSC_SUCCESS);

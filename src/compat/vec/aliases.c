@@ -8,6 +8,8 @@
 
 #include <petsc/private/hashmap.h>
 
+#include <pthread.h>
+
 typedef struct {
   SellHipHostCopy *copy;
   PetscObjectState unwritten;
@@ -17,7 +19,30 @@ static const Alias no_alias;
 
 PETSC_HASH_MAP(HMapAlias, void *, Alias, PetscHashPointer, PetscHashEqual, no_alias)
 
-static PetscHMapAlias aliases;
+/* Every plain vector comes here, so on a thread-safe PETSc several threads may at once. */
+static PetscHMapAlias  aliases;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static PetscErrorCode Store(void *data, Alias alias)
+{
+  PetscErrorCode error;
+
+  pthread_mutex_lock(&lock);
+  error = PetscHMapAliasSet(aliases, data, alias);
+  pthread_mutex_unlock(&lock);
+  return error;
+}
+
+static PetscErrorCode Take(void *data, Alias *alias)
+{
+  PetscErrorCode error;
+
+  pthread_mutex_lock(&lock);
+  error = PetscHMapAliasGet(aliases, data, alias);
+  if (!error && alias->copy) error = PetscHMapAliasDel(aliases, data);
+  pthread_mutex_unlock(&lock);
+  return error;
+}
 
 PetscErrorCode SellHipAliasBegin(void *data, const PetscScalar *array, PetscObjectState unwritten)
 {
@@ -25,9 +50,10 @@ PetscErrorCode SellHipAliasBegin(void *data, const PetscScalar *array, PetscObje
 
   PetscFunctionBegin;
   if (!aliases) PetscFunctionReturn(PETSC_SUCCESS);
+  /* A conversion in place can take our destructor away, and leave a record under `data`. No state is -1. */
   PetscCall(SellHipAliasEnd(data, -1));
   PetscCall(SellHipHostCopyAddAlias(data, array, &alias.copy));
-  if (alias.copy) PetscCall(PetscHMapAliasSet(aliases, data, alias));
+  if (alias.copy) PetscCall(Store(data, alias));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -36,10 +62,8 @@ PetscErrorCode SellHipAliasEnd(void *data, PetscObjectState state)
   Alias alias = no_alias;
 
   PetscFunctionBegin;
-  if (aliases) PetscCall(PetscHMapAliasGet(aliases, data, &alias));
-  if (!alias.copy) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscHMapAliasDel(aliases, data));
-  PetscCall(SellHipHostCopyRemoveAlias(alias.copy, (PetscBool)(state != alias.unwritten)));
+  if (aliases) PetscCall(Take(data, &alias));
+  if (alias.copy) PetscCall(SellHipHostCopyRemoveAlias(alias.copy, (PetscBool)(state != alias.unwritten)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -1,8 +1,12 @@
 #include "vec/impls/sellhip/hostcopy.h"
 
+#include <pthread.h>
 #include <search.h>
 
-static void *copies; /* a tsearch() tree */
+/* A tsearch() tree. On a thread-safe PETSc, threads that use nothing of ours search it too. */
+static void           *copies;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
 static PetscErrorCode (*find_aliases)(void);
 
 /* Ranges that overlap are equal. */
@@ -15,12 +19,17 @@ static int CompareRanges(const void *a, const void *b)
 
 PetscErrorCode SellHipHostCopyCreate(SellHipHostCopy description, SellHipHostCopy **copy)
 {
+  void *node;
+
   PetscFunctionBegin;
   *copy = NULL;
   if (description.begin == description.end) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscNew(copy));
   **copy = description;
-  PetscCheck(tsearch(*copy, &copies, CompareRanges), PETSC_COMM_SELF, PETSC_ERR_MEM, "The host is out of memory");
+  pthread_mutex_lock(&lock);
+  node = tsearch(*copy, &copies, CompareRanges);
+  pthread_mutex_unlock(&lock);
+  PetscCheck(node, PETSC_COMM_SELF, PETSC_ERR_MEM, "The host is out of memory");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -36,24 +45,36 @@ PetscErrorCode SellHipHostCopyDestroy(SellHipHostCopy **copy)
 {
   PetscFunctionBegin;
   if (!*copy) PetscFunctionReturn(PETSC_SUCCESS);
+  pthread_mutex_lock(&lock);
   tdelete(*copy, &copies, CompareRanges);
+  pthread_mutex_unlock(&lock);
   (*copy)->owner = NULL;
   PetscCall(FreeIfUnused(*copy));
   *copy = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static SellHipHostCopy *Find(const PetscScalar *address)
+{
+  SellHipHostCopy *const *node, *copy;
+
+  pthread_mutex_lock(&lock);
+  node = tfind(&(SellHipHostCopy){.begin = address, .end = address + 1}, &copies, CompareRanges);
+  copy = node ? *node : NULL;
+  pthread_mutex_unlock(&lock);
+  return copy;
+}
+
 PetscErrorCode SellHipHostCopyAddAlias(const void *data, const PetscScalar *address, SellHipHostCopy **copy)
 {
-  SellHipHostCopy *const *found = NULL;
+  SellHipHostCopy *const found = address ? Find(address) : NULL;
 
   PetscFunctionBegin;
   *copy = NULL;
-  if (address) found = tfind(&(SellHipHostCopy){.begin = address, .end = address + 1}, &copies, CompareRanges);
-  if (!found || (*found)->data == data || (*found)->is_hidden) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall((*found)->use((*found)->owner, SELLHIP_READ));
-  *copy = *found;
-  (*copy)->aliases++;
+  if (!found || found->data == data || found->is_hidden) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(found->use(found->owner, SELLHIP_READ));
+  found->aliases++;
+  *copy = found;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
