@@ -68,7 +68,7 @@ static PetscErrorCode UsesSharedStream(PetscDeviceContext context, PetscBool *sh
 PetscErrorCode SellHipJoinPetscStream(void)
 {
   PetscDeviceContext context;
-  PetscBool          shares;
+  PetscBool          shares = PETSC_FALSE;
 
   PetscFunctionBegin;
   PetscCall(PetscDeviceContextGetCurrentContext(&context));
