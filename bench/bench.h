@@ -19,12 +19,13 @@ typedef struct {
   const char *options;   /* in force while it is measured */
   int         algorithm; /* for the mode's own use */
   PetscBool   is_ours;
+  PetscBool (*is_built)(void); /* NULL for a peer that needs only its device and type */
 } Contender;
 
 typedef struct {
   const char *title, *csv_name;
   int         decimals;    /* -1 for an exponent */
-  PetscBool   is_compared; /* a time, of which the summary gives ratios */
+  PetscBool   is_compared; /* a time or a size, of which the summary gives ratios */
 } Column;
 
 typedef struct {
@@ -45,7 +46,7 @@ typedef struct {
 } Mode;
 
 extern const Mode        spmv_mode, transpose_mode, solve_mode, spgemm_mode, product_mode, gamg_mode;
-extern const Mode        spmm_mode, gemm_mode, contract_mode;
+extern const Mode        amg_mode, spmm_mode, gemm_mode, contract_mode;
 extern const char *const spmv_gpu_set[], *const spmv_cpu_set[];
 
 typedef struct {
@@ -101,7 +102,7 @@ SellHipCsrView CsrView(const Csr *csr);
    and `result` says why. */
 PetscErrorCode BenchCreateMat(const Bench *bench, const Contender *contender, const Csr *csr, Result *result, Mat *A);
 /* Gives an AIJ matrix new values where a program would, on the host. */
-PetscErrorCode BenchNegateOnHost(Mat A);
+PetscErrorCode BenchScaleOnHost(Mat A, PetscReal factor);
 /* Notes the kernel and layout that MatView() names. */
 PetscErrorCode BenchNoteKernel(Mat A, Result *result);
 /* Sets a vector from all of its values, and has them reach the device. */

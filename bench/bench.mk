@@ -4,6 +4,10 @@ BENCH := $(BUILD)/bin/sellhip-bench
 bench_objects := $(call objects,c,$(sort $(shell find bench -name '*.c')))
 bench_gpu_sources := $(wildcard bench/vendor/*.hip.cxx) src/device/hip/runtime.hip.cxx
 bench_modules := $(patsubst %,$(BUILD)/lib/libsellhip-bench-%.so,$(filter-out emulator,$(MODULES)))
+ifneq ($(HYPRE_DIR),)
+  $(if $(NVCC),,$(error HYPRE_DIR is for an NVIDIA GPU, and needs nvcc))
+  bench_modules += $(BUILD)/lib/libsellhip-bench-hypre.so
+endif
 
 ifeq ($(shell echo '$(hash)include <zlib.h>' | $(CC) $(PETSC_CFLAGS) -E -x c - >/dev/null 2>&1 && echo found),)
   $(info sellhip-bench: left out; no zlib.h)
@@ -27,12 +31,20 @@ $(BUILD)/lib/libsellhip-bench-cuda.so: $(call objects,cuda,$(bench_gpu_sources))
 	$(call step,link) $(NVCC) -shared $(cuda_target_flags) -Xlinker=-z,defs $(cuda_libraries:%=-Xlinker=-rpath,%) $^ \
 	  -lcusparse -o $@
 
+# PETSc may have a hypre of its own, so this one is linked statically and its symbols are hidden.
+compile_hypre := $(CXX) -std=c++17 -I$(HYPRE_DIR)/include -I. $(common_flags) $(shared_flags) $(WARNINGS) $(CXXFLAGS)
+$(eval $(call compile_rule,hypre))
+
+$(BUILD)/lib/libsellhip-bench-hypre.so: $(call objects,hypre,bench/vendor/hypre.cxx) $(HYPRE_DIR)/lib/libHYPRE.a
+	$(call step,link) $(NVCC) -shared $(cuda_target_flags) -Xlinker=-z,defs,--exclude-libs,ALL \
+	  $(cuda_libraries:%=-Xlinker=-rpath,%) $^ -lcusparse -lcusolver -lcublas -lcurand -o $@
+
 bench_tests := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 $(bench_tests): $(filter-out %/main.c.o,$(bench_objects)) | $(bench_modules)
 $(bench_tests): private PETSC_LIBS += -lz -ldl
 
 MATRICES ?= matrices
-BENCH_MODES ?= spmv solve spgemm product spmm gemm
+BENCH_MODES ?= spmv solve spgemm product amg spmm gemm
 
 .PHONY: run-bench test-chart
 test-chart: $(BENCH)

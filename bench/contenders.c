@@ -12,6 +12,7 @@ static PetscErrorCode IsPresent(const Bench *bench, const Contender *peer, Petsc
   PetscFunctionBeginUser;
   *present = PETSC_FALSE;
   if (strcmp(peer->device, "cpu") != 0 && strcmp(peer->device, bench->device) != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (peer->is_built && !peer->is_built()) PetscFunctionReturn(PETSC_SUCCESS);
   if (peer->type) {
     PetscCall(MatInitializePackage());
     PetscCall(PetscSNPrintf(type, sizeof(type), "seq%s", peer->type));

@@ -5,9 +5,12 @@ static const char help[] =
     "    grid:N:DIM:BOX:DOF  a stencil on N^DIM points, a star (BOX 0) or a box (1), with DOF unknowns a point\n"
     "    band:N:LO:HI:W      N rows of LO to HI entries, within W of the diagonal\n"
     "    rmat:S:D            a power-law graph of 2^S vertices, with D edges each\n"
+    "    diffusion:N:EPS:DECADES  N^3 cells, with anisotropy EPS and conductivities over DECADES\n"
+    "    mesh:N              the Laplacian on tetrahedra, with N^3 vertices\n"
+    "    elasticity:N        an elastic cube of N^3 vertices\n"
     "    MATRIXxENTRIES      MATRIX repeated along the diagonal, to about ENTRIES entries\n"
     "    standard            the mode's standard set\n"
-    "  -mode NAME            spmv (the default), transpose, solve, spgemm, product, gamg, spmm, or\n"
+    "  -mode NAME            spmv (the default), transpose, solve, spgemm, product, gamg, amg, spmm, or\n"
     "                        gemm, whose inputs are shapes such as TN:16x16x1000000; -search 0 skips the profiles\n"
     "                        contract, whose inputs are like 'eijk,ai->eajk:8,e=1000'\n"
     "  -peers A,B            only these peers, or none\n"
@@ -24,8 +27,8 @@ static const char help[] =
 #include <stdlib.h>
 #include <string.h>
 
-static const Mode *const modes[] = {&spmv_mode, &transpose_mode, &solve_mode, &spgemm_mode,  &product_mode,
-                                    &gamg_mode, &spmm_mode,      &gemm_mode,  &contract_mode};
+static const Mode *const modes[] = {&spmv_mode, &transpose_mode, &solve_mode, &spgemm_mode, &product_mode,
+                                    &gamg_mode, &amg_mode,       &spmm_mode,  &gemm_mode,   &contract_mode};
 
 static PetscErrorCode ChooseMode(Bench *bench)
 {

@@ -208,7 +208,7 @@ PetscErrorCode BenchGetVec(Vec vector, PetscScalar values[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode BenchNegateOnHost(Mat A)
+PetscErrorCode BenchScaleOnHost(Mat A, PetscReal factor)
 {
   Mat       blocks[2] = {A, NULL};
   PetscBool is_parallel;
@@ -222,7 +222,7 @@ PetscErrorCode BenchNegateOnHost(Mat A)
 
     PetscCall(MatGetInfo(blocks[i], MAT_LOCAL, &info));
     PetscCall(MatSeqAIJGetArray(blocks[i], &value));
-    for (PetscInt k = 0; k < (PetscInt)info.nz_used; k++) value[k] = -value[k];
+    for (PetscInt k = 0; k < (PetscInt)info.nz_used; k++) value[k] *= factor;
     PetscCall(MatSeqAIJRestoreArray(blocks[i], &value));
   }
   PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));

@@ -10,7 +10,7 @@ pc_prefix = $(shell printf '%s\n' $(call quote,$(PREFIX)) | sed 's/[\\ "'\''$(ha
 # What any build may have installed, whichever compilers it had.
 installed_files := bin/sellhip-bench include/sellhip.h lib/pkgconfig/sellhip.pc share/doc/sellhip/LICENSE \
   lib/libsellhip.so lib/$(SONAME) lib/libsellhip.so.$(VERSION) \
-  $(patsubst %,lib/libsellhip-%.so,linked emulator hip cuda bench-hip bench-cuda)
+  $(patsubst %,lib/libsellhip-%.so,linked emulator hip cuda bench-hip bench-cuda bench-hypre)
 distributed_files := $(wildcard .ci .clang-format .clang-tidy .gitignore .ruff.toml LICENSE README.md bench config docs \
   examples include makefile src tests)
 mpi_flags = $(filter $1,$(shell $(MPICC) -show 2>/dev/null))

@@ -2,6 +2,8 @@
 
 #include "bench/input/memory.h"
 
+#include <math.h>
+
 PetscErrorCode CsrCheckSize(const char source[], CsrSize size, const Demand *demand)
 {
   const double index = sizeof(PetscInt), entry = index + sizeof(PetscScalar);
@@ -37,6 +39,7 @@ PetscErrorCode CsrDestroy(Csr *csr)
   PetscCall(PetscFree(csr->row_start));
   PetscCall(PetscFree(csr->column));
   PetscCall(PetscFree(csr->value));
+  PetscCall(PetscFree(csr->coordinates));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -128,14 +131,30 @@ PetscErrorCode CsrTranspose(const Csr *csr, Csr *transpose)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscScalar MultiplyRow(const Csr *csr, PetscInt row, const PetscScalar x[])
+{
+  PetscScalar sum = 0;
+
+  for (PetscInt k = csr->row_start[row]; k < csr->row_start[row + 1]; k++) sum += csr->value[k] * x[csr->column[k]];
+  return sum;
+}
+
 void CsrMultiply(const Csr *csr, const PetscScalar x[], PetscScalar y[])
 {
-  for (PetscInt row = 0; row < csr->rows; row++) {
-    PetscScalar sum = 0;
+  for (PetscInt row = 0; row < csr->rows; row++) y[row] = MultiplyRow(csr, row, x);
+}
 
-    for (PetscInt k = csr->row_start[row]; k < csr->row_start[row + 1]; k++) sum += csr->value[k] * x[csr->column[k]];
-    y[row] = sum;
+double CsrRelativeResidual(const Csr *csr, const PetscScalar b[], const PetscScalar x[])
+{
+  double residual = 0, right = 0;
+
+  for (PetscInt row = 0; row < csr->rows; row++) {
+    const PetscScalar difference = b[row] - MultiplyRow(csr, row, x);
+
+    residual += PetscSqr((double)PetscAbsScalar(difference));
+    right += PetscSqr((double)PetscAbsScalar(b[row]));
   }
+  return right > 0 ? sqrt(residual / right) : 0;
 }
 
 double CsrBytes(const Csr *csr)

@@ -1,12 +1,13 @@
 /* The generated matrices. A name gives the same matrix on every machine. */
-#include "bench/input/input.h"
+#include "bench/input/pde.h"
+#include "bench/input/stencil.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PARAMETERS = 4, MAX_NEIGHBOURS = 27 };
+enum { MAX_PARAMETERS = 4 };
 
 static uint64_t PairKey(PetscInt a, PetscInt b)
 {
@@ -16,40 +17,6 @@ static uint64_t PairKey(PetscInt a, PetscInt b)
 static PetscInt RandomIndex(uint64_t key, PetscInt limit)
 {
   return (PetscInt)(RandomFraction(key) * (double)limit);
-}
-
-typedef struct {
-  PetscInt extent[3], dof;
-  int      size, step[MAX_NEIGHBOURS][3]; /* in the order of their columns, with the point itself */
-} Stencil;
-
-static Stencil MakeStencil(PetscInt n, PetscInt dimensions, PetscBool box, PetscInt dof)
-{
-  Stencil stencil = {.extent = {n, dimensions > 1 ? n : 1, dimensions > 2 ? n : 1}, .dof = dof};
-
-  for (int i = 0; i < MAX_NEIGHBOURS; i++) {
-    const int step[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-
-    if ((step[1] && dimensions < 2) || (step[2] && dimensions < 3)) continue;
-    if (box || abs(step[0]) + abs(step[1]) + abs(step[2]) <= 1)
-      memcpy(stencil.step[stencil.size++], step, sizeof(step));
-  }
-  return stencil;
-}
-
-static int FindNeighbours(const Stencil *stencil, PetscInt point, PetscInt neighbours[])
-{
-  const PetscInt *extent = stencil->extent;
-  const PetscInt  at[3]  = {point % extent[0], point / extent[0] % extent[1], point / extent[0] / extent[1]};
-  int             count  = 0;
-
-  for (int i = 0; i < stencil->size; i++) {
-    const PetscInt x = at[0] + stencil->step[i][0], y = at[1] + stencil->step[i][1], z = at[2] + stencil->step[i][2];
-
-    if (x >= 0 && x < extent[0] && y >= 0 && y < extent[1] && z >= 0 && z < extent[2])
-      neighbours[count++] = x + extent[0] * (y + extent[1] * z);
-  }
-  return count;
 }
 
 /* A row of a graph's Laplacian with random weights. Neighbours beyond the boundary add to the diagonal alone, as under
@@ -76,21 +43,15 @@ static void FillGridRow(const Stencil *stencil, PetscInt row, int count, const P
 static PetscErrorCode GenerateGrid(const char name[], const double parameters[], const Demand *demand, Csr *csr)
 {
   const double n = parameters[0], dimensions = parameters[1], box = parameters[2], dof = parameters[3];
-  const double rows    = pow(n, dimensions) * dof;
-  const double pairs   = box ? pow(3 * n - 2, dimensions) : pow(n, dimensions - 1) * (n + 2 * dimensions * (n - 1));
-  const double entries = pairs * dof * dof;
   Stencil      stencil;
 
   PetscFunctionBeginUser;
   CheckInput(n >= 1 && dimensions >= 1 && dimensions <= 3 && box <= 1 && dof >= 1,
              "%s: in grid:N:DIM:BOX:DOF, N and DOF are at least 1, DIM is 1 to 3, and BOX is 0 or 1", name);
-  PetscCall(CsrCheckSize(name, (CsrSize){rows, rows, entries, PETSC_FALSE}, demand));
-  PetscCall(CsrAllocate((PetscInt)rows, (PetscInt)rows, (PetscInt)entries, csr));
-  stencil         = MakeStencil((PetscInt)n, (PetscInt)dimensions, (PetscBool)(box == 1), (PetscInt)dof);
-  csr->block_size = stencil.dof;
+  PetscCall(StencilCreate(name, (StencilShape){n, dimensions, dof, (PetscBool)(box == 1)}, demand, &stencil, csr));
   for (PetscInt point = 0; point < csr->rows / stencil.dof; point++) {
     PetscInt  neighbours[MAX_NEIGHBOURS];
-    const int count = FindNeighbours(&stencil, point, neighbours);
+    const int count = StencilFindNeighbours(&stencil, point, neighbours);
 
     for (PetscInt i = 0; i < stencil.dof; i++) FillGridRow(&stencil, point * stencil.dof + i, count, neighbours, csr);
   }
@@ -210,16 +171,19 @@ static PetscErrorCode GenerateRmat(const char name[], const double parameters[],
 
 typedef struct {
   const char *form;
-  int         parameters;
+  int         parameters, whole_parameters; /* the latter come first */
   PetscErrorCode (*generate)(const char name[], const double parameters[], const Demand *demand, Csr *csr);
 } Generator;
 
 static const Generator *FindGenerator(const char name[])
 {
   static const Generator generators[] = {
-      {"grid:N:DIM:BOX:DOF", 4, GenerateGrid},
-      {"band:N:LO:HI:W", 4, GenerateBand},
-      {"rmat:S:D", 2, GenerateRmat},
+      {"grid:N:DIM:BOX:DOF", 4, 4, GenerateGrid},
+      {"band:N:LO:HI:W", 4, 4, GenerateBand},
+      {"rmat:S:D", 2, 2, GenerateRmat},
+      {"diffusion:N:EPS:DECADES", 3, 1, GenerateDiffusion},
+      {"mesh:N", 1, 1, GenerateMesh},
+      {"elasticity:N", 1, 1, GenerateElasticity},
   };
 
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(generators); i++)
@@ -242,11 +206,11 @@ PetscErrorCode CsrGenerate(const char name[], const Demand *demand, Csr *csr)
   PetscFunctionBeginUser;
   while (count < generator->parameters && rest[0] == ':' && isdigit((unsigned char)rest[1])) {
     parameters[count] = strtod(rest + 1, &rest);
-    if (parameters[count] != floor(parameters[count])) break;
+    if (count < generator->whole_parameters && parameters[count] != floor(parameters[count])) break;
     count++;
   }
-  CheckInput(count == generator->parameters && !*rest, "%s is not of the form %s, in whole numbers", name,
-             generator->form);
+  CheckInput(count == generator->parameters && !*rest, "%s is not of the form %s, %s", name, generator->form,
+             generator->whole_parameters < generator->parameters ? "with a whole N" : "in whole numbers");
   PetscCall(generator->generate(name, parameters, demand, csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -11,6 +11,7 @@ typedef struct {
   PetscInt     rows, columns, entries, block_size;
   PetscInt    *row_start, *column;
   PetscScalar *value;
+  PetscScalar *coordinates; /* by row, of a solid whose unknowns are displacements; else NULL */
 } Csr;
 
 /* Entries in any order. Those at one place add up. */
@@ -56,7 +57,9 @@ PetscErrorCode CsrDestroy(Csr *csr);
 PetscErrorCode CsrFromTriplets(PetscInt rows, PetscInt columns, const Triplets *triplets, Csr *csr);
 PetscErrorCode CsrTranspose(const Csr *csr, Csr *transpose);
 /* y = A x, by the plainest loop, to check others against. */
-void   CsrMultiply(const Csr *csr, const PetscScalar x[], PetscScalar y[]);
+void CsrMultiply(const Csr *csr, const PetscScalar x[], PetscScalar y[]);
+/* |b - A x| / |b|, likewise. */
+double CsrRelativeResidual(const Csr *csr, const PetscScalar b[], const PetscScalar x[]);
 double CsrBytes(const Csr *csr);
 /* The entries, padding included, of plain sliced ELLPACK. */
 double CsrPaddedEntries(const Csr *csr, PetscInt slice_height);
@@ -65,10 +68,12 @@ PetscErrorCode TripletsAllocate(PetscInt capacity, Triplets *triplets);
 void           TripletsAppend(Triplets *triplets, PetscInt row, PetscInt column, PetscScalar value);
 PetscErrorCode TripletsDestroy(Triplets *triplets);
 
-/* The SplitMix64 generator's output number `key`: the same on every platform, and free to take in any order. */
-static inline uint64_t RandomBits(uint64_t key)
+#define RANDOM_INCREMENT 0x9e3779b97f4a7c15u
+
+/* The SplitMix64 generator's next output in this state: the same on every platform. */
+static inline uint64_t HashBits(uint64_t state)
 {
-  uint64_t bits = (key + 1) * 0x9e3779b97f4a7c15u;
+  uint64_t bits = state + RANDOM_INCREMENT;
 
   bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9u;
   bits = (bits ^ bits >> 27) * 0x94d049bb133111ebu;
@@ -76,9 +81,20 @@ static inline uint64_t RandomBits(uint64_t key)
 }
 
 /* From 0 to 1. */
+static inline double HashFraction(uint64_t state)
+{
+  return (double)(int64_t)(HashBits(state) >> 11) * 0x1p-53;
+}
+
+/* That generator's output number `key`, free to take in any order. */
+static inline uint64_t RandomBits(uint64_t key)
+{
+  return HashBits(key * RANDOM_INCREMENT);
+}
+
 static inline double RandomFraction(uint64_t key)
 {
-  return (double)(int64_t)(RandomBits(key) >> 11) * 0x1p-53;
+  return HashFraction(key * RANDOM_INCREMENT);
 }
 
 /* From -1 to 1, in the imaginary part too if PETSc has one. */

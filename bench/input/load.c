@@ -59,7 +59,7 @@ PetscErrorCode CsrLoad(const char name[], const char folder[], const Demand *dem
   PetscFunctionBeginUser;
   CheckInput(Resolve(name, folder, &source),
              "%s: no such file, here or in the -matrices folder \"%s\"; the generators are grid:N:DIM:BOX:DOF, "
-             "band:N:LO:HI:W and rmat:S:D",
+             "band:N:LO:HI:W, rmat:S:D, diffusion:N:EPS:DECADES, mesh:N and elasticity:N",
              name, folder);
   if (IsGeneratorName(source.path)) PetscCall(CsrGenerate(source.path, demand, csr));
   else if (IsPetscBinaryMatrix(source.path)) PetscCall(CsrReadPetscBinary(source.path, demand, csr));

@@ -1,7 +1,5 @@
 /* Times the set-up of GAMG and the sparse products within it: at first, and again after new values. */
-#include "bench/bench.h"
-
-#include <petscksp.h>
+#include "bench/modes/cg.h"
 
 enum { TIME, PRODUCT_TIME, SECOND_TIME, SECOND_PRODUCT_TIME, ITERATIONS };
 
@@ -111,18 +109,15 @@ static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *co
 
   PetscFunctionBeginUser;
   PetscCall(BenchCreateMat(bench, contender, context, result, &A));
-  PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
-  PetscCall(KSPSetType(ksp, KSPCG));
-  PetscCall(KSPSetTolerances(ksp, PetscMax(1e-8, 100 * PETSC_MACHINE_EPSILON), PETSC_DEFAULT, PETSC_DEFAULT, 200));
+  PetscCall(BenchCreateCg(PCGAMG, 200, &ksp));
   PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PCSetType(pc, PCGAMG));
   PetscCall(PCGAMGSetReuseInterpolation(pc, PETSC_TRUE));
   PetscCall(KSPSetOperators(ksp, A, A));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(TimeSetUp(bench, contender, "First", ksp, &values[TIME], &values[PRODUCT_TIME]));
   PetscCall(Solve(ksp, A, result));
-  PetscCall(BenchNegateOnHost(A));
-  PetscCall(BenchNegateOnHost(A));
+  PetscCall(BenchScaleOnHost(A, -1));
+  PetscCall(BenchScaleOnHost(A, -1));
   PetscCall(KSPSetOperators(ksp, A, A));
   PetscCall(TimeSetUp(bench, contender, "Second", ksp, &values[SECOND_TIME], &values[SECOND_PRODUCT_TIME]));
   PetscCall(Solve(ksp, A, result));

@@ -121,13 +121,13 @@ static PetscErrorCode PrepareFirst(Operands *operands)
 {
   PetscFunctionBeginUser;
   PetscCall(MatDestroy(&operands->C));
-  PetscCall(BenchNegateOnHost(operands->A));
+  PetscCall(BenchScaleOnHost(operands->A, -1));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PrepareNewValues(Operands *operands)
 {
-  return BenchNegateOnHost(operands->A);
+  return BenchScaleOnHost(operands->A, -1);
 }
 
 static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *context, Result *result)

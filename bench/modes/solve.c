@@ -1,7 +1,5 @@
 /* Times KSPSetUp() and KSPSolve(), by default of CG with Jacobi to a relative residual of 1e-8. */
-#include "bench/bench.h"
-
-#include <petscksp.h>
+#include "bench/modes/cg.h"
 
 #include <math.h>
 
@@ -26,7 +24,7 @@ static const char *const cpu_set[] = {"grid:64:3:0:1", "grid:40:3:0:1", NULL};
 
 typedef struct {
   Csr          matrix;
-  PetscScalar *b, *x, *product;
+  PetscScalar *b, *x;
   PetscReal    tolerance;
 } Problem;
 
@@ -50,33 +48,6 @@ static PetscErrorCode Solve(void *context)
   const Solver *solver = context;
 
   return KSPSolve(solver->ksp, solver->b, solver->x);
-}
-
-static PetscErrorCode CreateKsp(KSP *ksp)
-{
-  PC pc;
-
-  PetscFunctionBeginUser;
-  PetscCall(KSPCreate(PETSC_COMM_WORLD, ksp));
-  PetscCall(KSPSetType(*ksp, KSPCG));
-  PetscCall(
-      KSPSetTolerances(*ksp, PetscMax(1e-8, 100 * PETSC_MACHINE_EPSILON), PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
-  PetscCall(KSPGetPC(*ksp, &pc));
-  PetscCall(PCSetType(pc, PCJACOBI));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* |b - A x| / |b|, by our own loops. */
-static double TrueResidual(Problem *problem)
-{
-  double residual = 0, right = 0;
-
-  CsrMultiply(&problem->matrix, problem->x, problem->product);
-  for (PetscInt i = 0; i < problem->matrix.rows; i++) {
-    residual += PetscSqr((double)PetscAbsScalar(problem->b[i] - problem->product[i]));
-    right += PetscSqr((double)PetscAbsScalar(problem->b[i]));
-  }
-  return right > 0 ? sqrt(residual / right) : 0;
 }
 
 /* A second solve shows the time without whatever a type leaves to its first use. */
@@ -106,7 +77,7 @@ static PetscErrorCode Describe(const Solver *solver, Problem *problem, Result *r
   PetscCall(KSPGetConvergedReason(solver->ksp, &reason));
   PetscCall(BenchGetVec(solver->x, problem->x));
   result->values[ITERATIONS] = iterations;
-  result->values[RESIDUAL]   = TrueResidual(problem);
+  result->values[RESIDUAL]   = CsrRelativeResidual(&problem->matrix, problem->b, problem->x);
   if (reason < 0) snprintf(result->note, sizeof(result->note), "%s", KSPConvergedReasons[reason]);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -120,7 +91,7 @@ static PetscErrorCode Measure(Bench *bench, const Contender *contender, void *co
   PC        pc;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateKsp(&solver.ksp));
+  PetscCall(BenchCreateCg(PCJACOBI, PETSC_DEFAULT, &solver.ksp));
   PetscCall(KSPGetPC(solver.ksp, &pc));
   PetscCall(PCSetFromOptions(pc));
   PetscCall(PetscStrcmp(contender->type, "sellcuda", &is_sell));
@@ -168,11 +139,11 @@ static PetscErrorCode Run(Bench *bench, const char input[])
   PetscFunctionBeginUser;
   PetscCall(BenchLoadSquare(bench, input, (Footprint){.matrices = 1, .row_vectors = 7}, &problem.matrix));
   n = problem.matrix.rows;
-  PetscCall(PetscMalloc3(n, &problem.b, n, &problem.x, n, &problem.product));
+  PetscCall(PetscMalloc2(n, &problem.b, n, &problem.x));
   for (PetscInt i = 0; i < n; i++) problem.b[i] = RandomScalar((uint64_t)i);
   PetscCall(BenchMeasureEach(bench, Measure, &problem));
   Judge(bench, problem.tolerance);
-  PetscCall(PetscFree3(problem.b, problem.x, problem.product));
+  PetscCall(PetscFree2(problem.b, problem.x));
   PetscCall(CsrDestroy(&problem.matrix));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -104,6 +104,29 @@ static PetscErrorCode TestWrongAnswers(const Mode *mode, char *inputs[2])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Ours runs GAMG here: this is a test of the mode. The second variant stops early. */
+static PetscErrorCode TestMultigrid(void)
+{
+  static const Contender peers[] = {{.name = "gamg", .device = "cpu", .type = MATAIJ, .options = "-pc_type gamg"}, {0}};
+  Mode                   mode    = amg_mode;
+  int                    wrong;
+
+  PetscFunctionBeginUser;
+  mode.peers         = peers;
+  mode.warm_up_input = "mesh:3";
+  PetscCall(
+      Run(&mode, "-pc_type gamg;-pc_type none -ksp_max_it 2", (char *[]){"elasticity:4", "diffusion:5:0.1:2"}, &wrong));
+  Expect(wrong == 2, "amg finds %d wrong answers:\n%s", wrong, table);
+  PetscCall(ExpectCount(csv, ",gamg,peer,\"'-pc_type gamg\",ok,", 2));
+  PetscCall(ExpectCount(csv, ",sellhip#1,ours,\"'-pc_type gamg\",ok,", 2));
+  PetscCall(ExpectCount(csv, "-ksp_max_it 2\",wrong,,", 2));
+  PetscCall(ExpectCount(table, "DIVERGED_ITS", 2));
+  PetscCall(ExpectCount(table, "sellhip#1   from host  gamg", 1));
+  PetscCall(ExpectCount(table, "sellhip#1   on device  gamg", 1));
+  PetscCall(ExpectCount(table, "sellhip#1   new values gamg", 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* No name reaches a spreadsheet as a formula, and an ordinary one is left alone. */
 static PetscErrorCode TestNames(void)
 {
@@ -156,6 +179,7 @@ int main(int argc, char **argv)
   PetscCall(TestRightAnswers(&transpose_mode, uneven));
   PetscCall(TestRightAnswers(&solve_mode, definite));
   PetscCall(TestRightAnswers(&spmm_mode, uneven));
+  PetscCall(TestMultigrid());
   if (ranks == 1) {
     PetscCall(TestRightAnswers(&gemm_mode, (char *[]){"TN:5x9x300", "NT:70x66x7"}));
     PetscCall(ExpectCount(table, "fastest: -mat_densetiled_profile", DeviceIs("cpu") ? 0 : 2));

@@ -31,7 +31,7 @@ static PetscErrorCode Load(const char name[], Mat *A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode ExpectPositiveDefinite(const char name[], PetscInt rows, PetscInt entries)
+static PetscErrorCode ExpectPositiveDefinite(const char name[], PetscInt rows, PetscInt entries, PetscReal asymmetry)
 {
   MatInfo       info;
   MatFactorInfo settings;
@@ -44,7 +44,7 @@ static PetscErrorCode ExpectPositiveDefinite(const char name[], PetscInt rows, P
   PetscCall(Load(name, &A));
   PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
   Expect(info.nz_used == entries, "%s has %g entries", name, info.nz_used);
-  PetscCall(MatIsSymmetric(A, 0, &symmetric));
+  PetscCall(MatIsSymmetric(A, asymmetry, &symmetric));
   Expect(symmetric, "%s is not symmetric", name);
   PetscCall(MatFactorInfoInitialize(&settings));
   settings.fill = 5;
@@ -58,6 +58,44 @@ static PetscErrorCode ExpectPositiveDefinite(const char name[], PetscInt rows, P
   PetscCall(ISDestroy(&same));
   PetscCall(MatDestroy(&factor));
   PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The sum weighs each entry by its place. The expected ones are those of a separate program for the definitions. */
+static PetscErrorCode ExpectChecksum(const char name[], double expected)
+{
+  double sum = 0;
+  Csr    csr;
+
+  PetscFunctionBeginUser;
+  PetscCall(CsrLoad(name, ".", &no_demand, &csr));
+  for (PetscInt row = 0; row < csr.rows; row++)
+    for (PetscInt k = csr.row_start[row]; k < csr.row_start[row + 1]; k++)
+      sum += PetscAbsScalar(csr.value[k]) * (double)(1 + (row + 2 * csr.column[k]) % 7);
+  Expect(fabs(sum / expected - 1) < 1000 * PETSC_MACHINE_EPSILON, "%s has the checksum %.15g", name, sum);
+  PetscCall(CsrDestroy(&csr));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A rotation about the z axis strains nothing, away from the fixed face. */
+static PetscErrorCode TestCoordinates(void)
+{
+  enum { ROWS = 3 * 4 * 4 * 4 };
+  PetscScalar rotation[ROWS] = {0}, force[ROWS];
+  Csr         csr;
+
+  PetscFunctionBeginUser;
+  PetscCall(CsrLoad("elasticity:4", ".", &no_demand, &csr));
+  Expect(csr.block_size == 3 && csr.coordinates[ROWS - 1] == 3, "The solid has another shape");
+  for (int row = 0; row < ROWS; row += 3) {
+    rotation[row]     = -csr.coordinates[row + 1];
+    rotation[row + 1] = csr.coordinates[row];
+  }
+  CsrMultiply(&csr, rotation, force);
+  for (int row = 0; row < ROWS; row++)
+    Expect(row / 3 % 4 < 2 || PetscAbsScalar(force[row]) < 100 * PETSC_MACHINE_EPSILON, "A rotation strains row %d",
+           row);
+  PetscCall(CsrDestroy(&csr));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -172,17 +210,33 @@ int main(int argc, char **argv)
                                            {"band:9:5:4:3", "LO at most HI"},
                                            {"rmat:-1:2", "rmat:S:D"},
                                            {"rmat:5000:0", "memory"},
+                                           {"diffusion:2.5:1:0", "whole N"},
+                                           {"diffusion:4:-1:0", "diffusion:N:EPS:DECADES"},
+                                           {"diffusion:4:1:400", "DECADES at most"},
+                                           {"mesh:1", "at least 2"},
+                                           {"mesh:1e7", "memory"},
+                                           {"elasticity:1", "at least 2"},
+                                           {"elasticity:1e7", "memory"},
                                            {"grid:2:1:0:1x1e30", "memory"},
                                            {"absentx1e5", "no such file"}};
   Csr                      csr;
 
   PetscCall(StartTest(&argc, &argv, help));
-  PetscCall(ExpectPositiveDefinite("grid:1:3:1:1", 1, 1));
-  PetscCall(ExpectPositiveDefinite("grid:5:1:0:1", 5, 13));
-  PetscCall(ExpectPositiveDefinite("grid:4:2:0:1", 16, 64));
-  PetscCall(ExpectPositiveDefinite("grid:4:3:0:2", 128, 1408));
-  PetscCall(ExpectPositiveDefinite("grid:3:3:1:3", 81, 3087));
-  PetscCall(ExpectPositiveDefinite("grid:4:2:0:1x190", 48, 192));
+  PetscCall(ExpectPositiveDefinite("grid:1:3:1:1", 1, 1, 0));
+  PetscCall(ExpectPositiveDefinite("grid:5:1:0:1", 5, 13, 0));
+  PetscCall(ExpectPositiveDefinite("grid:4:2:0:1", 16, 64, 0));
+  PetscCall(ExpectPositiveDefinite("grid:4:3:0:2", 128, 1408, 0));
+  PetscCall(ExpectPositiveDefinite("grid:3:3:1:3", 81, 3087, 0));
+  PetscCall(ExpectPositiveDefinite("grid:4:2:0:1x190", 48, 192, 0));
+  PetscCall(ExpectPositiveDefinite("diffusion:1:1:0", 1, 1, 0));
+  PetscCall(ExpectPositiveDefinite("diffusion:9:1e-3:2.5", 729, 4617, 1000 * PETSC_MACHINE_EPSILON));
+  PetscCall(ExpectPositiveDefinite("mesh:2", 8, 46, 0));
+  PetscCall(ExpectPositiveDefinite("mesh:9", 729, 9097, 0));
+  PetscCall(ExpectPositiveDefinite("elasticity:4", 192, 9000, PETSC_MACHINE_EPSILON));
+  PetscCall(ExpectChecksum("diffusion:10:0.01:3", 3890224.92373966));
+  PetscCall(ExpectChecksum("mesh:9", 18369.7025810514));
+  PetscCall(ExpectChecksum("elasticity:4", 2092.57799145302));
+  PetscCall(TestCoordinates());
   PetscCall(TestBand());
   PetscCall(TestRmat());
   PetscCall(TestBinary());
