@@ -87,8 +87,9 @@ static PetscErrorCode FillAndDestroy(Mat *A, Mat twin, const char what[])
 
 static PetscErrorCode TestUnassembled(Mat twin)
 {
-  MatInfo info;
-  Mat     A;
+  MatInfo   info;
+  PetscReal norm;
+  Mat       A;
 
   PetscFunctionBeginUser;
   PetscCall(CreateEmpty(&A));
@@ -109,7 +110,10 @@ static PetscErrorCode TestUnassembled(Mat twin)
   if (PETSC_VERSION_GE(3, 19, 0)) { /* which keeps these entries in a hash table */
     PetscCall(CreateEmpty(&A));
     PetscCall(MatSetValue(A, 0, 0, 1, INSERT_VALUES));
-    ExpectError(MatSetType(A, MATAIJ), "unassembled", "before MatSetValues()");
+    PetscCall(BecomeAIJ(A));
+    PetscCall(Assemble(A));
+    PetscCall(MatNorm(A, NORM_INFINITY, &norm));
+    Expect(norm == 1, "The hash table's entry is gone");
     PetscCall(MatDestroy(&A));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -149,6 +153,18 @@ static PetscErrorCode TestKronecker(void)
   for (int i = 0; i < 2; i++) PetscCall(MatScale(factor[i], 2));
   PetscCall(ExpectEqual(K[0], K[1], "KAIJ with new values"));
   PetscCall(ExpectSameProducts(factor[0], factor[1], "A KAIJ's factor"));
+  PetscCall(MatDestroy(&K[0]));
+
+  /* One that is built in steps, with other objects made in between. */
+  PetscCall(MatCreate(PETSC_COMM_WORLD, &K[0]));
+  PetscCall(MatSetType(K[0], MATKAIJ));
+  PetscCall(ExpectEqual(factor[0], factor[1], "Beside an unfinished KAIJ"));
+  PetscCall(MatKAIJSetAIJ(K[0], factor[0]));
+  PetscCall(MatKAIJSetS(K[0], 2, 2, SCALARS(1, 2, 3, 4)));
+  PetscCall(MatKAIJSetT(K[0], 2, 2, SCALARS(5, 6, 7, 8)));
+  PetscCall(MatSetUp(K[0]));
+  PetscCall(ExpectEqual(K[0], K[1], "KAIJ in steps"));
+  PetscCall(ExpectSellHip(factor[0], "The factor of a KAIJ in steps"));
   PetscCall(MatDestroy(&K[0]));
 
   /* One that is never set up. */

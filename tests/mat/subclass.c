@@ -52,6 +52,7 @@ static PetscErrorCode TestTypeAfterOptions(void)
 {
   MatNullSpace space, null_space, near_null_space;
   MatInfo      info;
+  PetscReal    norm;
   Mat          A, twin;
 
   PetscFunctionBeginUser;
@@ -71,7 +72,10 @@ static PetscErrorCode TestTypeAfterOptions(void)
 
   PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, 2, 2, PETSC_DECIDE, PETSC_DECIDE, 1, NULL, 0, NULL, &A));
   PetscCall(MatSetValue(A, 0, 0, 1, INSERT_VALUES));
-  ExpectError(MatSetType(A, MATSELLHIP), "unassembled", "before MatSetValues()");
+  PetscCall(MatSetType(A, MATSELLHIP));
+  PetscCall(Assemble(A));
+  PetscCall(MatNorm(A, NORM_INFINITY, &norm));
+  Expect(norm == 1, "The change of type dropped an entry");
   PetscCall(MatDestroy(&A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -139,6 +143,79 @@ static PetscErrorCode TestProductsWithDense(Mat A, Mat twin, MatType type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode TestKronecker(Mat A, Mat twin)
+{
+  PetscBool equal;
+  Mat       ours, plain, C, expected;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetDiagonalBlock(A, &ours));
+  PetscCall(MatGetDiagonalBlock(twin, &plain));
+  PetscCall(MatSeqAIJKron(plain, plain, MAT_INITIAL_MATRIX, &expected));
+  PetscCall(MatSeqAIJKron(plain, ours, MAT_INITIAL_MATRIX, &C));
+  PetscCall(MatZeroEntries(C));
+  PetscCall(MatSeqAIJKron(plain, ours, MAT_REUSE_MATRIX, &C));
+  PetscCall(MatEqual(C, expected, &equal));
+  Expect(equal, "The Kronecker product with aij on the left is not aij's");
+  PetscCall(ExpectSellHip(A, "A Kronecker product's factor"));
+  PetscCall(MatDestroy(&C));
+  PetscCall(MatDestroy(&expected));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+#if defined(PETSC_HAVE_MUMPS)
+/* MUMPS takes a sparse right-hand side from the first rank. */
+static PetscErrorCode CreateIdentity(MatType type, PetscInt n, Mat *B)
+{
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatrix(type, PetscGlobalRank ? 0 : n, PETSC_DECIDE, n, n, 1, B));
+  for (PetscInt i = 0; i < n && !PetscGlobalRank; i++) PetscCall(MatSetValue(*B, i, i, 1, INSERT_VALUES));
+  PetscCall(Assemble(*B));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The inverse of tridiag(-1, 2, -1) starts with n / (n + 1). */
+static PetscErrorCode ExpectInverse(Mat X, PetscInt n, const char what[])
+{
+  PetscScalar corner;
+
+  PetscFunctionBeginUser;
+  if (PetscGlobalRank) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetValue(X, 0, 0, &corner));
+  Expect(PetscAbsScalar(corner * (n + 1) - n) < PETSC_SQRT_MACHINE_EPSILON, "%s is wrong", what);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TestMumps(MatType type, MatFactorType kind)
+{
+  const PetscInt n = 12;
+  MatFactorInfo  info;
+  Mat            A, F, B, transposed, X;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateTridiagonal(type, PETSC_DECIDE, n, &A));
+  PetscCall(MatFactorInfoInitialize(&info));
+  PetscCall(MatGetFactor(A, MATSOLVERMUMPS, kind, &F));
+  if (kind == MAT_FACTOR_LU) PetscCall(MatLUFactorSymbolic(F, A, NULL, NULL, &info));
+  else PetscCall(MatCholeskyFactorSymbolic(F, A, NULL, &info));
+  PetscCall((kind == MAT_FACTOR_LU ? MatLUFactorNumeric : MatCholeskyFactorNumeric)(F, A, &info));
+  PetscCall(CreateIdentity(MATSELLHIP, n, &B));
+  PetscCall(MatCreateDense(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, n, n, NULL, &X));
+  PetscCall(MatMatTransposeSolve(F, B, X));
+  PetscCall(ExpectInverse(X, n, "MatMatTransposeSolve()"));
+  PetscCall(MatCreateTranspose(B, &transposed));
+  PetscCall(MatMumpsGetInverse(F, transposed));
+  PetscCall(ExpectInverse(B, n, "MatMumpsGetInverse()"));
+  PetscCall(ExpectSellHip(B, "MUMPS's right-hand side"));
+  PetscCall(MatDestroy(&transposed));
+  PetscCall(MatDestroy(&X));
+  PetscCall(MatDestroy(&B));
+  PetscCall(MatDestroy(&F));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+#endif
+
 int main(int argc, char **argv)
 {
   Mat A, twin;
@@ -150,6 +227,11 @@ int main(int argc, char **argv)
   PetscCall(TestOrdering(A, twin, MATORDERINGRCM));
   PetscCall(TestOrdering(A, twin, MATORDERINGND));
   PetscCall(TestOrdering(A, twin, MATORDERINGNATURAL));
+  PetscCall(TestKronecker(A, twin));
+#if defined(PETSC_HAVE_MUMPS)
+  PetscCall(TestMumps(MATSELLHIP, MAT_FACTOR_LU));
+  PetscCall(TestMumps(MATAIJ, PetscDefined(USE_COMPLEX) ? MAT_FACTOR_LU : MAT_FACTOR_CHOLESKY));
+#endif
   PetscCall(TestProductsWithDense(A, twin, MATDENSE));
   PetscCall(TestProductsWithDense(A, twin, MATDENSETILED));
   PetscCall(MatDestroy(&A));

@@ -54,6 +54,43 @@ static PetscErrorCode ThereAndBack(MatType type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The same number of entries in other places: the diagonal, and those `offset` to the right of it. */
+static PetscErrorCode CreateBidiagonal(MatType type, PetscInt offset, Mat *A)
+{
+  PetscInt first, end;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateMatrix(MATAIJ, PETSC_DECIDE, PETSC_DECIDE, N, N, 2, A));
+  PetscCall(MatGetOwnershipRange(*A, &first, &end));
+  for (PetscInt i = first; i < end; i++)
+    PetscCall(MatSetValues(*A, 1, &i, 2, (PetscInt[]){i, (i + offset) % N}, SCALARS(i + 1, offset), INSERT_VALUES));
+  PetscCall(Assemble(*A));
+  if (strcmp(type, MATSHELL)) PetscCall(MatConvert(*A, type, MAT_INPLACE_MATRIX, A));
+  else {
+    Mat inner = *A;
+
+    PetscCall(MatConvert(inner, type, MAT_INITIAL_MATRIX, A));
+    PetscCall(MatDestroy(&inner));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReuseForAnotherPattern(MatType from, MatType to)
+{
+  Mat A, B, twin;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateBidiagonal(from, N - 2, &A));
+  PetscCall(CreateBidiagonal(MATAIJ, N - 2, &twin));
+  PetscCall(CreateBidiagonal(to, 1, &B));
+  PetscCall(MatConvert(A, to, MAT_REUSE_MATRIX, &B));
+  PetscCall(strcmp(to, MATSELLHIP) ? ExpectPlain(B, to, twin) : ExpectSameProducts(B, twin, from));
+  PetscCall(MatDestroy(&A));
+  PetscCall(MatDestroy(&B));
+  PetscCall(MatDestroy(&twin));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode FillAndCompare(Mat *A, const char what[])
 {
   Mat twin;
@@ -114,14 +151,14 @@ static PetscErrorCode ByConvertOption(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatricesOfGrid(MatType type, Mat *A, Mat *interpolation)
+static PetscErrorCode MatricesOfGrid(MatType type, PetscInt unknowns, Mat *A, Mat *interpolation)
 {
   DM coarse, fine;
 
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsSetValue(NULL, "-dm_mat_type", type));
   PetscCall(DMDACreate2d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE, DMDA_STENCIL_BOX, 7, 6, PETSC_DECIDE,
-                         PETSC_DECIDE, 1, 1, NULL, NULL, &coarse));
+                         PETSC_DECIDE, unknowns, 1, NULL, NULL, &coarse));
   PetscCall(DMSetFromOptions(coarse));
   PetscCall(DMSetUp(coarse));
   PetscCall(DMRefine(coarse, PETSC_COMM_WORLD, &fine));
@@ -139,8 +176,8 @@ static PetscErrorCode ByDm(MatType type)
   char view[4096];
 
   PetscFunctionBeginUser;
-  PetscCall(MatricesOfGrid(MATAIJ, &twin[0], &twin[1]));
-  PetscCall(MatricesOfGrid(type, &A[0], &A[1]));
+  PetscCall(MatricesOfGrid(MATAIJ, 1, &twin[0], &twin[1]));
+  PetscCall(MatricesOfGrid(type, 1, &A[0], &A[1]));
   PetscCall(ViewInfo(A[0], view, sizeof(view)));
   Expect(PetscGlobalRank || strstr(view, "sellhip kernel: "), "A DMDA's matrix shows\n%s", view);
   for (int i = 0; i < 2; i++) {
@@ -153,10 +190,14 @@ static PetscErrorCode ByDm(MatType type)
 
 int main(int argc, char **argv)
 {
-  const MatType others[] = {MATAIJ, MATBAIJ, MATSBAIJ, MATDENSE};
+  const MatType others[]  = {MATAIJ, MATBAIJ, MATSBAIJ, MATDENSE};
+  const MatType sources[] = {MATAIJ, MATBAIJ, MATDENSE, MATSHELL, MATSELLHIP};
 
   PetscCall(StartTest(&argc, &argv, help));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(others); i++) PetscCall(ThereAndBack(others[i]));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(sources); i++)
+    PetscCall(ReuseForAnotherPattern(sources[i], MATSELLHIP));
+  PetscCall(ReuseForAnotherPattern(MATSELLHIP, MATAIJ));
   PetscCall(ByOption(MATSELLHIP));
   PetscCall(ByOption(MATMPISELLHIP));
   if (PetscGlobalSize == 1) PetscCall(ByOption(MATSEQSELLHIP));

@@ -1,6 +1,8 @@
-/* Told that two patterns differ, AIJ builds their union entry by entry, even where they are the same. GAMG does that to
-   make its graphs symmetric. A sellhip matrix looks first, which also keeps its mirrors' layout. */
-#include "compat/mat/mat.h"
+/* Limit: told that two patterns differ, AIJ builds their union entry by entry, even where they are the same. GAMG does
+   that to make its graphs symmetric. A sellhip matrix looks first, which also keeps its mirrors' layout.
+   Versions: all. Test: tests/mat/traffic.c. */
+#include "compat/mat/axpy.h"
+
 #include "mat/impls/sell/parent.h"
 
 static PetscErrorCode (*axpy_of_aij)(Mat, PetscScalar, Mat, MatStructure);

@@ -1,6 +1,8 @@
-/* Some of PETSc's graph algorithms refuse a subclass of AIJ, though they would work on it. For those that can be
-   wrapped, our matrix goes by its parent's name while they run. */
-#include "compat/mat/mat.h"
+/* Limit: some of PETSc's graph algorithms refuse a subclass of AIJ, though they would work on it. For those that can be
+   wrapped, our matrix goes by its parent's name while they run.
+   Versions: all. Test: tests/mat/graphs.c. */
+#include "compat/mat/exactname.h"
+
 #include "mat/impls/sell/parent.h"
 
 #include <petscmatcoarsen.h>

@@ -1,6 +1,8 @@
-/* SNES calls MatSetFromOptions() on its matrix-free Jacobian, which any -mat_type then turns into an empty matrix. A
-   prefix keeps ours away from it. The options -mat_mffd_* are read by an object within, whose prefix is its own. */
-#include "compat/mat/mat.h"
+/* Limit: SNES calls MatSetFromOptions() on its matrix-free Jacobian, which any -mat_type then turns into an empty matrix.
+   A prefix keeps ours away from it. The options -mat_mffd_* are read by an object within, whose prefix is its own.
+   Versions: all. Test: tests/ksp/switches.c. */
+#include "compat/mat/matrixfree.h"
+
 #include "mat/impls/sell/parent.h"
 
 #include <string.h>

@@ -1,6 +1,9 @@
-/* MatGetOrdering() orders a parallel matrix by its diagonal blocks. Before 3.26 it does so only under the exact name
-   MPIAIJ, and hands a subclass to the ordering itself, which gives no permutation of it. */
-#include "compat/mat/mat.h"
+/* Limit: MatGetOrdering() orders a parallel matrix by its diagonal blocks only under the exact name mpiaij, and hands a
+   subclass to the ordering itself, which gives no permutation of it.
+   Versions: before 3.26. Test: tests/mat/subclass.c. */
+#include "compat/mat/ordering.h"
+
+#include "compat/mat/exactname.h"
 #include "mat/impls/sell/parent.h"
 
 static PetscFunctionList petsc_orderings;

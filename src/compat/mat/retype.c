@@ -1,199 +1,133 @@
-/* Many programs preallocate an AIJ matrix and then call MatSetFromOptions(), which destroys it to change its type.
-   The preallocation is carried over: without it, filling the matrix is slow, and in PETSc 3.18 a crash. So are the
-   null spaces and the options that change answers. */
-#include "mat/product/rmerge.h"
-#include "compat/mat/mat.h"
-#include "mat/impls/sell/parent.h"
+/* Limit: MatSetType() does nothing to a matrix that has the type already, so programs call it and MatSetFromOptions()
+   at any time. But it destroys a subclass that is to become AIJ, and an unassembled AIJ that is to become a subclass.
+   The destructor is not told the new type. So it sets all the AIJ's contents aside, and the constructor takes them back.
+   Versions: all. Test: tests/mat/retype.c. */
+#include "compat/mat/retype.h"
 
-/* The row lengths of the diagonal and the off-diagonal block wait on the matrix under these names. */
-static const char *const keys[] = {"sellhip diagonal lengths", "sellhip off-diagonal lengths"};
+#include "mat/impls/sell/install.h"
 
-/* For SeqAIJ and for MPIAIJ. */
-static PetscErrorCode (*parent_destroy[2])(Mat);
-static PetscErrorCode (*parent_set_option[2])(Mat, MatOption, PetscBool);
+static const char set_aside_key[] = "SellHipBeforeSetType";
 
-static const char null_space_key[] = "sellhip null space", near_null_space_key[] = "sellhip near null space";
+static PetscErrorCode (*petsc_destroy[2])(Mat);
 
-/* AIJ cannot be asked for these. A composed integer has a bit for each that differs from its default. */
-static const struct {
-  MatOption option;
-  PetscBool by_default;
-} carried[] = {{MAT_ROW_ORIENTED, PETSC_TRUE},
-               {MAT_KEEP_NONZERO_PATTERN, PETSC_FALSE},
-               {MAT_IGNORE_ZERO_ENTRIES, PETSC_FALSE},
-               {MAT_IGNORE_OFF_PROC_ENTRIES, PETSC_FALSE},
-               {MAT_USE_INODES, PETSC_TRUE}};
-static PetscInt changed_options_id;
+#define Swap(type, a, b) \
+  do { \
+    type swapped_ = (a); \
+    (a)           = (b); \
+    (b)           = swapped_; \
+  } while (0)
 
-/* PetscObjectComposedDataGetInt() would forget them with the matrix's next state. */
-static PetscInt ChangedOptions(Mat A)
-{
-  const PetscObject object = (PetscObject)A;
-
-  return changed_options_id < object->int_idmax ? object->intcomposeddata[changed_options_id] : 0;
-}
-
-static PetscErrorCode SetOption(Mat A, MatOption option, PetscBool value, int is_parallel)
+/* Moves all that MatSetType(), AIJ's destructor or its constructor would change. `to` is a new AIJ, as `from` then is. */
+static PetscErrorCode MoveContents(Mat from, Mat to)
 {
   PetscFunctionBegin;
-  PetscCall(parent_set_option[is_parallel](A, option, value));
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(carried); i++) {
-    const PetscInt bit = (PetscInt)1 << i, before = ChangedOptions(A);
-    const PetscInt after = value == carried[i].by_default ? before & ~bit : before | bit;
-
-    if (option == carried[i].option && after != before)
-      PetscCall(PetscObjectComposedDataSetInt((PetscObject)A, changed_options_id, after));
-  }
+  Swap(void *, from->data, to->data);
+  Swap(struct _MatOps, *from->ops, *to->ops);
+  Swap(MatStash, from->stash, to->stash);
+  Swap(MatNullSpace, from->nullsp, to->nullsp);
+  Swap(MatNullSpace, from->nearnullsp, to->nearnullsp);
+  Swap(PetscBool, from->preallocated, to->preallocated);
+  Swap(PetscBool, from->assembled, to->assembled);
+  Swap(PetscBool, from->was_assembled, to->was_assembled);
+#if PETSC_VERSION_GE(3, 19, 0)
+  Swap(PetscBool, from->hash_active, to->hash_active);
+#endif
+  to->insertmode   = from->insertmode;
+  to->nonzerostate = from->nonzerostate;
+  PetscCall(PetscObjectListDuplicate(((PetscObject)from)->olist, &((PetscObject)to)->olist));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RememberRowLengths(Mat A, Mat block, const char key[])
+/* Only MatSetType() destroys a matrix that still has both its name and an owner. */
+static PetscBool IsChangingType(Mat A)
 {
-  const PetscInt *row_start, *column;
-  PetscInt        rows, *lengths;
-  PetscBool       done;
-  IS              set = NULL;
+  return (PetscBool)(((PetscObject)A)->type_name && ((PetscObject)A)->refct > 0);
+}
+
+PetscErrorCode MatAIJSetAside(Mat A, PetscBool *done)
+{
+  const PetscBool is_parallel = MatSellHipIsParallel(A);
+  PetscBool       is_sellhip, is_plain;
+  Mat             holder = NULL;
 
   PetscFunctionBegin;
-  PetscCall(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &row_start, &column, &done));
-  if (row_start) { /* which a matrix that collects its entries in a hash table lacks */
-    PetscCall(PetscMalloc1(rows, &lengths));
-    for (PetscInt row = 0; row < rows; row++)
-      lengths[row] = PetscMin(row_start[row + 1] - row_start[row], block->cmap->n);
-    PetscCall(ISCreateGeneral(PETSC_COMM_SELF, rows, lengths, PETSC_OWN_POINTER, &set));
-  }
-  PetscCall(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &row_start, &column, &done));
-  PetscCall(PetscObjectCompose((PetscObject)A, key, (PetscObject)set));
-  PetscCall(ISDestroy(&set));
+  PetscCall(MatIsSellHip(A, &is_sellhip));
+  PetscCall(PetscObjectTypeCompare((PetscObject)A, MatSellHipGetParent(is_parallel)->name, &is_plain));
+  *done = (PetscBool)(IsChangingType(A) && (is_sellhip || (is_plain && !A->assembled && !A->factortype)));
+  if (!*done) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatAIJDropSetAside(A));
+  PetscCall(MatCreatePlainAIJ(PetscObjectComm((PetscObject)A), is_parallel, &holder));
+  if (is_sellhip) PetscCall(MatSellHipUninstall(A));
+  PetscCall(MoveContents(A, holder));
+  PetscCall(PetscObjectStateSet((PetscObject)holder, ((PetscObject)A)->state + 1));
+  PetscCall(PetscObjectCompose((PetscObject)A, set_aside_key, (PetscObject)holder));
+  PetscCall(MatDestroy(&holder));
+  PetscCall(petsc_destroy[is_parallel](A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Destroy(Mat A, int is_parallel)
+PetscErrorCode MatAIJGetSetAside(Mat A, Mat *holder)
 {
-  PetscBool is_plain;
-
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)A, is_parallel ? MATMPIAIJ : MATSEQAIJ, &is_plain));
-  /* Only MatSetType() destroys a matrix that still has both its name and an owner. */
-  if (is_plain && ((PetscObject)A)->refct > 0 && !A->assembled && !A->factortype) {
-    Mat blocks[2] = {A, NULL};
-
-    if (is_parallel && A->preallocated) PetscCall(MatMPIAIJGetSeqAIJ(A, &blocks[0], &blocks[1], NULL));
-    for (int i = 0; i < 2 && A->preallocated; i++)
-      if (blocks[i]) PetscCall(RememberRowLengths(A, blocks[i], keys[i]));
-    PetscCall(PetscObjectCompose((PetscObject)A, null_space_key, (PetscObject)A->nullsp));
-    PetscCall(PetscObjectCompose((PetscObject)A, near_null_space_key, (PetscObject)A->nearnullsp));
-  }
-  PetscCall(parent_destroy[is_parallel](A));
+  PetscCall(PetscObjectQuery((PetscObject)A, set_aside_key, (PetscObject *)holder));
+  /* With a later state, A has had another type in between. */
+  if (*holder && ((PetscObject)A)->state != ((PetscObject)*holder)->state) *holder = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RestorePreallocation(Mat A)
+PetscErrorCode MatAIJDropSetAside(Mat A)
 {
-  const PetscInt *lengths[2] = {NULL, NULL};
-  IS              sets[2];
+  return PetscObjectCompose((PetscObject)A, set_aside_key, NULL);
+}
+
+PetscErrorCode MatAIJTakeBack(Mat A)
+{
+  Mat       holder  = NULL;
+  PetscBool is_same = PETSC_FALSE;
 
   PetscFunctionBegin;
-  for (int i = 0; i < 2; i++) PetscCall(PetscObjectQuery((PetscObject)A, keys[i], (PetscObject *)&sets[i]));
-  if (!sets[0]) PetscFunctionReturn(PETSC_SUCCESS);
-  for (int i = 0; i < 2 && sets[i]; i++) PetscCall(ISGetIndices(sets[i], &lengths[i]));
-  PetscCall(MatSeqAIJSetPreallocation(A, 0, lengths[0]));
-  PetscCall(MatMPIAIJSetPreallocation(A, 0, lengths[0], 0, lengths[1]));
-  PetscCall(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE)); /* the lengths may be MatSetUp()'s guess */
-  for (int i = 0; i < 2 && sets[i]; i++) {
-    PetscCall(ISRestoreIndices(sets[i], &lengths[i]));
-    PetscCall(PetscObjectCompose((PetscObject)A, keys[i], NULL));
-  }
+  PetscCall(MatAIJGetSetAside(A, &holder));
+  if (holder) PetscCall(PetscObjectTypeCompare((PetscObject)A, ((PetscObject)holder)->type_name, &is_same));
+  if (is_same) PetscCall(MoveContents(holder, A));
+  PetscCall(MatAIJDropSetAside(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode RestoreNullSpace(Mat A, const char key[], PetscErrorCode (*set)(Mat, MatNullSpace))
+static PetscErrorCode Destroy(Mat A, PetscBool is_parallel, PetscBool is_outermost)
 {
-  MatNullSpace space = NULL;
+  PetscBool done = PETSC_FALSE, is_sellhip;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectQuery((PetscObject)A, key, (PetscObject *)&space));
-  if (!space) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(set(A, space));
-  PetscCall(PetscObjectCompose((PetscObject)A, key, NULL));
+  PetscCall(MatIsSellHip(A, &is_sellhip));
+  PetscCheck(is_outermost || !is_sellhip || !IsChangingType(A), PetscObjectComm((PetscObject)A), PETSC_ERR_SUP,
+             "This matrix has a destructor of its own, so MatSetType() would lose its entries: use MatConvert()");
+  if (is_outermost) PetscCall(MatAIJSetAside(A, &done));
+  if (done) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatSellHipRelease(A));
+  PetscCall(petsc_destroy[is_parallel](A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode MatSellHipCheckNoEntriesLost(Mat A, InsertMode former_mode)
+static PetscErrorCode MatDestroy_SeqAIJ_SellHip(Mat A)
+{
+  return Destroy(A, PETSC_FALSE, (PetscBool)(A->ops->destroy == MatDestroy_SeqAIJ_SellHip));
+}
+
+static PetscErrorCode MatDestroy_MPIAIJ_SellHip(Mat A)
+{
+  return Destroy(A, PETSC_TRUE, (PetscBool)(A->ops->destroy == MatDestroy_MPIAIJ_SellHip));
+}
+
+void MatAIJWrapDestroy(Mat A, PetscBool is_parallel)
+{
+  petsc_destroy[is_parallel] = A->ops->destroy;
+  A->ops->destroy            = is_parallel ? MatDestroy_MPIAIJ_SellHip : MatDestroy_SeqAIJ_SellHip;
+}
+
+PetscErrorCode MatSeqAIJHasOuterDestroy(Mat A, PetscBool *has)
 {
   PetscFunctionBegin;
-  A->insertmode = NOT_SET_VALUES;
-  PetscCheck(former_mode == NOT_SET_VALUES, PETSC_COMM_SELF, PETSC_ERR_ORDER,
-             "PETSc drops the entries of an unassembled matrix whose type changes: call MatSetFromOptions() or "
-             "MatSetType() before MatSetValues(), or after MatAssemblyEnd()");
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode MatSellHipInheritSetUp(Mat A, InsertMode former_mode)
-{
-  PetscFunctionBegin;
-  PetscCall(RestorePreallocation(A));
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(carried); i++)
-    if (ChangedOptions(A) >> i & 1) PetscCall(MatSetOption(A, carried[i].option, (PetscBool)!carried[i].by_default));
-  PetscCall(RestoreNullSpace(A, null_space_key, MatSetNullSpace));
-  PetscCall(RestoreNullSpace(A, near_null_space_key, MatSetNearNullSpace));
-  PetscCall(MatSellHipCheckNoEntriesLost(A, former_mode));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode MatSetOption_SeqAIJ_Remembering(Mat A, MatOption option, PetscBool value)
-{
-  return SetOption(A, option, value, 0);
-}
-
-static PetscErrorCode MatSetOption_MPIAIJ_Remembering(Mat A, MatOption option, PetscBool value)
-{
-  return SetOption(A, option, value, 1);
-}
-
-static PetscErrorCode MatDestroy_SeqAIJ_Remembering(Mat A)
-{
-  return Destroy(A, 0);
-}
-
-static PetscErrorCode MatDestroy_MPIAIJ_Remembering(Mat A)
-{
-  return Destroy(A, 1);
-}
-
-/* The one wrapper of plain AIJ's constructors. */
-static PetscErrorCode Create(Mat A, int is_parallel)
-{
-  const InsertMode former_mode = A->insertmode;
-
-  PetscFunctionBegin;
-  PetscCall(is_parallel ? MatCreate_MPIAIJ(A) : MatCreate_SeqAIJ(A));
-  parent_destroy[is_parallel] = A->ops->destroy;
-  A->ops->destroy             = is_parallel ? MatDestroy_MPIAIJ_Remembering : MatDestroy_SeqAIJ_Remembering;
-
-  parent_set_option[is_parallel] = A->ops->setoption;
-  A->ops->setoption              = is_parallel ? MatSetOption_MPIAIJ_Remembering : MatSetOption_SeqAIJ_Remembering;
-  MatAIJWrapProducts(A, is_parallel);
-  if (!is_parallel) MatSeqAIJWrapAXPY(A);
-  PetscCall(MatSellHipTakeBack(A, former_mode));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode MatCreate_SeqAIJ_Remembering(Mat A)
-{
-  return Create(A, 0);
-}
-
-static PetscErrorCode MatCreate_MPIAIJ_Remembering(Mat A)
-{
-  return Create(A, 1);
-}
-
-PetscErrorCode MatRegisterRetyping_SellHip(void)
-{
-  PetscFunctionBegin;
-  PetscCall(PetscObjectComposedDataRegister(&changed_options_id));
-  PetscCall(MatRegister(MATSEQAIJ, MatCreate_SeqAIJ_Remembering));
-  PetscCall(MatRegister(MATMPIAIJ, MatCreate_MPIAIJ_Remembering));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, has, MATSEQAIJ, MATSEQAIJSELLHIP, ""));
+  *has = (PetscBool)(*has && A->ops->destroy != MatDestroy_SeqAIJ_SellHip);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

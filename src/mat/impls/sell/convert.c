@@ -1,6 +1,6 @@
-/* MatConvert() to and from sellhip. Both go through plain AIJ, which PETSc can convert to and from everything. */
-#include "mat/impls/sell/parent.h"
-#include "mat/impls/sell/type.h"
+#include "mat/impls/sell/convert.h"
+
+#include "mat/impls/sell/install.h"
 
 /* With an empty options database, or -matconvert_type would send this call back to its caller. */
 static PetscErrorCode ConvertWithoutOptions(Mat A, MatType type, MatReuse reuse, Mat *B)
@@ -35,6 +35,28 @@ static PetscErrorCode ChooseParent(Mat A, MatType type, MatType *parent)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* B's pattern grows where it must. MatCopy() would copy by position, or drop B's null spaces and options. */
+static PetscErrorCode CopyEntries(Mat A, Mat B)
+{
+  PetscFunctionBegin;
+  PetscCheck(A->rmap->N == B->rmap->N && A->cmap->N == B->cmap->N, PetscObjectComm((PetscObject)A), PETSC_ERR_ARG_SIZ,
+             "The matrix to be reused has other sizes: convert with MAT_INITIAL_MATRIX");
+  PetscCall(MatZeroEntries(B));
+  PetscCall(MatSetOption(B, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  for (PetscInt row = A->rmap->rstart; row < A->rmap->rend; row++) {
+    const PetscScalar *values;
+    const PetscInt    *columns;
+    PetscInt           count;
+
+    PetscCall(MatGetRow(A, row, &count, &columns, &values));
+    PetscCall(MatSetValues(B, 1, &row, count, columns, values, INSERT_VALUES));
+    PetscCall(MatRestoreRow(A, row, &count, &columns, &values));
+  }
+  PetscCall(MatAssemblyBegin(B, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(B, MAT_FINAL_ASSEMBLY));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CopyInto(Mat A, MatType parent, Mat B)
 {
   PetscBool is_aij;
@@ -43,12 +65,11 @@ static PetscErrorCode CopyInto(Mat A, MatType parent, Mat B)
   PetscFunctionBegin;
   PetscCall(PetscObjectBaseTypeCompare((PetscObject)A, parent, &is_aij));
   if (!is_aij) PetscCall(ConvertWithoutOptions(A, parent, MAT_INITIAL_MATRIX, &plain));
-  PetscCall(MatCopy(is_aij ? A : plain, B, SAME_NONZERO_PATTERN));
+  PetscCall(CopyEntries(is_aij ? A : plain, B));
   PetscCall(MatDestroy(&plain));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A may have any type. */
 PetscErrorCode MatConvert_AIJ_SellHip(Mat A, MatType type, MatReuse reuse, Mat *B)
 {
   MatType   parent = NULL;
@@ -81,7 +102,7 @@ PetscErrorCode MatConvert_SellHip_Any(Mat A, MatType type, MatReuse reuse, Mat *
   PetscCall(PetscStrcmp(type, parent, &wants_parent));
   wants_parent = (PetscBool)(wants_parent || wants_aij);
   if (wants_parent && reuse == MAT_REUSE_MATRIX) {
-    PetscCall(MatCopy(A, *B, SAME_NONZERO_PATTERN));
+    PetscCall(CopyEntries(A, *B));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   if (reuse != MAT_INPLACE_MATRIX) {

@@ -26,24 +26,32 @@ const struct _MatOps *MatSellHipParentOps(Mat A)
   return &parents[MatSellHipIsParallel(A)].ops;
 }
 
+PetscErrorCode MatCreatePlainAIJ(MPI_Comm comm, PetscBool is_parallel, Mat *A)
+{
+  PetscOptions none;
+
+  PetscFunctionBegin;
+  PetscCall(MatCreate(comm, A));
+  PetscCall(PetscOptionsCreate(&none));
+  PetscCall(PetscObjectSetOptions((PetscObject)*A, none));
+  PetscCall(MatSetType(*A, parents[is_parallel].name));
+  PetscCall(PetscObjectSetOptions((PetscObject)*A, NULL));
+  PetscCall(PetscOptionsDestroy(&none));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* From a new matrix, since a program or a DM may have replaced methods of the one at hand. */
 PetscErrorCode MatSellHipLearnParent(PetscBool is_parallel)
 {
   MatSellHipParent *parent = &parents[is_parallel];
-  Mat               sample;
-  PetscOptions      none; /* or -mat_seqaij_type would change its type */
+  Mat               sample = NULL;
 
   PetscFunctionBegin;
   if (parent->ops.destroy) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatCreate(PETSC_COMM_SELF, &sample));
-  PetscCall(PetscOptionsCreate(&none));
-  PetscCall(PetscObjectSetOptions((PetscObject)sample, none));
-  PetscCall(MatSetType(sample, parent->name));
+  PetscCall(MatCreatePlainAIJ(PETSC_COMM_SELF, is_parallel, &sample));
   parent->ops = *sample->ops;
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatRetrieveValues_C", &parent->retrieve_values));
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetPreallocationCOO_C", &parent->preallocate_coo));
-  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSeqAIJKron_C", &parent->kronecker));
   PetscCall(MatDestroy(&sample));
-  PetscCall(PetscOptionsDestroy(&none));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

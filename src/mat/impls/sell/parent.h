@@ -9,18 +9,16 @@
 #define MATSEQAIJSELLHIP "seqaijsellhip"
 #define MATMPIAIJSELLHIP "mpiaijsellhip"
 
-/* Exported, but declared only in headers that PETSc does not install. */
-PETSC_EXTERN PetscErrorCode MatCreate_SeqAIJ(Mat);
-PETSC_EXTERN PetscErrorCode MatCreate_MPIAIJ(Mat);
-
 /* seqaij or mpiaij: its methods, and the composed functions that we replace. */
 typedef struct {
   MatType        name;
   struct _MatOps ops;
   PetscErrorCode (*retrieve_values)(Mat);
-  PetscErrorCode (*kronecker)(Mat, Mat, MatReuse, Mat *);
   PetscErrorCode (*preallocate_coo)(Mat, PetscCount, PetscInt[], PetscInt[]);
 } MatSellHipParent;
+
+/* A new seqaij or mpiaij without sizes, whatever -mat_seqaij_type says. */
+PETSC_INTERN PetscErrorCode MatCreatePlainAIJ(MPI_Comm comm, PetscBool is_parallel, Mat *A);
 
 /* Before the first matrix of ours is made. */
 PETSC_INTERN PetscErrorCode          MatSellHipLearnParent(PetscBool is_parallel);
