@@ -74,9 +74,6 @@ typedef struct {
 
   /* Waits for the work stream. */
   SellHipStatus (*synchronize)(void);
-  /* wait_for_mark returns when the work before the latest mark is done, while later work goes on. */
-  SellHipStatus (*mark)(void);
-  SellHipStatus (*wait_for_mark)(void);
 
   /* See stream.h. */
   SellHipStatus (*create_event)(SellHipEvent *event);

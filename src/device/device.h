@@ -56,9 +56,6 @@ SellHipStatus SellHipEndTransfer(SellHipDirection direction, size_t bytes, SellH
 /* These return when the host memory is free to use. Like all transfers here, they accept 0 bytes. */
 SellHipStatus SellHipUpload(void *to, const void *from, size_t bytes);
 SellHipStatus SellHipDownload(void *to, const void *from, size_t bytes);
-/* These take pinned host memory, which stays in use until the stream has passed this point. */
-SellHipStatus SellHipStartUpload(void *to, const void *from, size_t bytes);
-SellHipStatus SellHipStartDownload(void *to, const void *from, size_t bytes);
 
 SellHipStatus SellHipCopy(void *to, const void *from, size_t bytes);
 SellHipStatus SellHipZero(void *memory, size_t bytes);

@@ -40,16 +40,6 @@ static SellHipStatus Transfer(SellHipStream stream, SellHipDirection direction, 
   return SellHipEndTransfer(direction, bytes, status);
 }
 
-SellHipStatus SellHipStartUpload(void *to, const void *from, size_t bytes)
-{
-  return Transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_DEVICE, to, from, bytes, false);
-}
-
-SellHipStatus SellHipStartDownload(void *to, const void *from, size_t bytes)
-{
-  return Transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, to, from, bytes, false);
-}
-
 SellHipStatus SellHipStreamUpload(SellHipStream stream, void *to, const void *from, size_t bytes)
 {
   return Transfer(stream, SELLHIP_TO_DEVICE, to, from, bytes, false);

@@ -11,7 +11,6 @@ SellHipProperties       device_properties;
 int                     device_ordinal = -1; // while none is open
 hipStream_t             work_stream, copy_stream;
 hipStream_t             capture_stream; // only while a graph is captured
-hipEvent_t              mark_event;
 std::vector<void (*)()> closers;
 
 __global__ void probe() {}
@@ -64,13 +63,11 @@ void open_device(const SellHipOpenRequest *request, SellHipProperties *propertie
   work_stream                         = static_cast<hipStream_t>(request->stream);
   select_device(request->ordinal);
   check(hipStreamCreateWithFlags(&copy_stream, hipStreamNonBlocking), "create a stream");
-  check(hipEventCreateWithFlags(&mark_event, hipEventDisableTiming), "create an event");
 }
 
 void close_device()
 {
   for (; !closers.empty(); closers.pop_back()) closers.back()();
-  check(hipEventDestroy(mark_event), "destroy an event");
   const hipStream_t copies = std::exchange(copy_stream, nullptr);
   work_stream              = nullptr; // it may be PETSc's, which destroys it
   device_ordinal           = -1;
@@ -150,16 +147,6 @@ void copy_on_device(void *to, const void *from, size_t bytes)
 void set_to_zero(void *device, size_t bytes)
 {
   check(hipMemsetAsync(device, 0, bytes, stream()), "zero memory");
-}
-
-void mark()
-{
-  check(hipEventRecord(mark_event, work_stream), "record an event");
-}
-
-void wait_for_mark()
-{
-  check(hipEventSynchronize(mark_event), "finish its work");
 }
 
 hipEvent_t native(SellHipEvent event)
@@ -329,8 +316,6 @@ SellHipRuntime runtime_table = {
     entry<copy_on_device>,
     entry<set_to_zero>,
     entry<synchronize>,
-    entry<mark>,
-    entry<wait_for_mark>,
     entry<create_event>,
     entry<destroy_event>,
     entry<record_event>,
