@@ -1,11 +1,14 @@
 #include "ksp/register.h"
 
+#include "ksp/pc/asm/asm.h"
+#include "ksp/pc/pbjacobi/pbjacobi.h"
 #include "ksp/wrap.h"
 
 PetscErrorCode KSPRegister_SellHip(void)
 {
   PetscFunctionBegin;
-  PetscCall(KSPRegisterSolvers_SellHip());
+  PetscCall(SellHipWrapKSPTypes());
+  PetscCall(SellHipWrapPCTypes());
   PetscCall(PCRegisterPBJacobi_SellHip());
   PetscCall(PCRegisterASM_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -1,5 +1,9 @@
-/* PETSc's solvers are registered again, with a constructor that calls PETSc's and then replaces some methods. With
-   matrices and vectors that are not ours they behave as before. */
+/* The wrapper around every solver that may work on the device. It gives a solver the behaviour on a full device that
+   docs/interface.md promises, and lets us override methods of PETSc's types. A call passes through
+
+     PCApply() -> the wrapper -> our override, if the type has one -> the type's own method, the "parent"
+
+   A PC type of our own needs only PCRegister(), under a name that holds "sellhip", before SellHipWrapPCTypes(). */
 #pragma once
 
 #include "sys/sellhipimpl.h"
@@ -7,27 +11,33 @@
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
-PETSC_INTERN PetscErrorCode KSPRegisterHostBound_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterASM_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterExactName_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterBlockSolves_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterFieldSplit_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterPBJacobi_SellHip(void);
-PETSC_INTERN PetscErrorCode PCRegisterMG_SellHip(void);
-PETSC_INTERN PetscErrorCode KSPRegisterHostVectorUsers_SellHip(void);
+/* What an override knows of the PC that it is called for. */
+typedef struct {
+  struct _PCOps parent; /* only the methods that SellHipPCOverrides names */
+  void         *data;   /* the override's own, as pc->data is the parent's */
+} SellHipPC;
 
-/* Comes before the wrappers, and forgets those of an earlier PetscInitialize(). */
-PETSC_INTERN PetscErrorCode KSPRegisterSolvers_SellHip(void);
+/* Any may be NULL. A method that the parent lacks stays absent, since PETSc tells by that what a PC can do. */
+typedef struct {
+  PetscErrorCode (*setup)(PC, SellHipPC *);
+  PetscErrorCode (*apply)(PC, SellHipPC *, Vec, Vec), (*applytranspose)(PC, SellHipPC *, Vec, Vec);
+  PetscErrorCode (*matapply)(PC, SellHipPC *, Mat, Mat), (*matapplytranspose)(PC, SellHipPC *, Mat, Mat);
+  PetscErrorCode (*applyrichardson)(PC, SellHipPC *, Vec, Vec, Vec, PetscReal, PetscReal, PetscReal, PetscInt,
+                                    PetscBool, PetscInt *, PCRichardsonConvergedReason *);
+  PetscErrorCode (*view)(PC, SellHipPC *, PetscViewer);
+  /* Frees `data`, which may be NULL, and clears it. The parent's reset or destroy follows. */
+  PetscErrorCode (*release)(SellHipPC *);
+} SellHipPCOverrides;
 
-/* Each new solver of `type` gets the methods that are set in `methods`. Two wrappers of one type may not set the same
-   method. */
-PETSC_INTERN PetscErrorCode SellHipPCWrap(PCType type, const struct _PCOps *methods);
-PETSC_INTERN PetscErrorCode SellHipKSPWrap(KSPType type, const struct _KSPOps *methods);
-/* PETSc's own, of the methods that wrappers have replaced. */
-PETSC_INTERN const struct _PCOps  *SellHipPCParent(PC pc);
-PETSC_INTERN const struct _KSPOps *SellHipKSPParent(KSP ksp);
+typedef PetscErrorCode SellHipKSPSolveOverride(KSP ksp, PetscErrorCode (*parent)(KSP));
 
-/* A solver's `data` is PETSc's, so ours is kept under a key. It starts as zeros, and is freed with the solver. */
-PETSC_INTERN PetscErrorCode SellHipAttach(void *solver, const char key[], size_t bytes, void *address_of_pointer);
-/* NULL if there is none. */
-PETSC_INTERN void *SellHipAttached(void *solver, const char key[]);
+/* These come before the calls below, and forget those of an earlier PetscInitialize(). */
+PETSC_INTERN PetscErrorCode SellHipWrapPCTypes(void);
+PETSC_INTERN PetscErrorCode SellHipWrapKSPTypes(void);
+
+/* For each new PC of `type`, or of a type that starts as one, as PCGAMG does as PCMG. `overrides` is not copied. A type
+   may have several sets, which do not name the same method. */
+PETSC_INTERN PetscErrorCode SellHipPCOverride(PCType type, const SellHipPCOverrides *overrides);
+PETSC_INTERN PetscErrorCode SellHipKSPOverrideSolve(KSPType name, SellHipKSPSolveOverride *solve);
+/* `observer` is called in a KSP's first KSPSetUp(), and in the next after each KSPSetOperators(). There is room for one. */
+PETSC_INTERN void SellHipKSPObserveOperators(PetscErrorCode (*observer)(KSP));

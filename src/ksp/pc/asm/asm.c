@@ -1,5 +1,7 @@
 /* Keeps additive Schwarz on the device when its blocks use sellhip vectors. PETSc sets it up and owns the blocks'
    solvers; only the scatters around them are ours. */
+#include "ksp/pc/asm/asm.h"
+
 #include "ksp/wrap.h"
 #include "vec/impls/sellhip/mirror.h"
 #include "vec/impls/sellhip/scatter.h"
@@ -18,11 +20,9 @@ typedef struct {
   Block         *blocks;
 } Scatters;
 
-static const char scatters_key[] = "SellHipScatters";
-
-static PetscErrorCode DestroyScatters(PC pc)
+static PetscErrorCode DestroyScatters(SellHipPC *self)
 {
-  Scatters *scatters = SellHipAttached(pc, scatters_key);
+  Scatters *scatters = self->data;
 
   PetscFunctionBegin;
   if (!scatters) PetscFunctionReturn(PETSC_SUCCESS);
@@ -32,17 +32,18 @@ static PetscErrorCode DestroyScatters(PC pc)
   }
   PetscCall(SellHipScatterDestroy(&scatters->restriction));
   PetscCall(PetscFree(scatters->blocks));
-  PetscCall(PetscObjectCompose((PetscObject)pc, scatters_key, NULL));
+  PetscCall(PetscFree(self->data));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode CreateScatters(PC pc, int *complete)
+static PetscErrorCode CreateScatters(PC pc, SellHipPC *self, int *complete)
 {
   const PC_ASM *schwarz  = pc->data;
   Scatters     *scatters = NULL;
 
   PetscFunctionBegin;
-  PetscCall(SellHipAttach(pc, scatters_key, sizeof(*scatters), &scatters));
+  PetscCall(PetscNew(&scatters));
+  self->data = scatters;
   PetscCall(PetscCalloc1(schwarz->n_local_true, &scatters->blocks));
   scatters->block_count = schwarz->n_local_true;
   PetscCall(SellHipScatterCreate(schwarz->restriction, &scatters->restriction));
@@ -64,7 +65,7 @@ static PetscErrorCode AllAgree(PC pc, int *flag)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_ASM_SellHip(PC pc)
+static PetscErrorCode PCSetUp_ASM_SellHip(PC pc, SellHipPC *self)
 {
   const PC_ASM  *schwarz = pc->data;
   SellHipMirror *mirror  = NULL;
@@ -72,32 +73,32 @@ static PetscErrorCode PCSetUp_ASM_SellHip(PC pc)
   int            on_device;
 
   PetscFunctionBegin;
-  PetscCall(SellHipPCParent(pc)->setup(pc));
+  PetscCall(self->parent.setup(pc));
   if (pc->setupcalled || !SellHipMatHasOurVectors(pc->pmat)) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipMirrorGet(schwarz->lx, &mirror));
   on_device = mirror != NULL;
   PetscCall(AllAgree(pc, &on_device));
   if (!on_device) PetscFunctionReturn(PETSC_SUCCESS);
-  error = CreateScatters(pc, &on_device);
+  error = CreateScatters(pc, self, &on_device);
   if (!error) PetscCall(AllAgree(pc, &on_device));
-  if (error || !on_device) PetscCall(DestroyScatters(pc));
+  if (error || !on_device) PetscCall(DestroyScatters(self));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static const Scatters *UsableScatters(PC pc)
+static const Scatters *UsableScatters(PC pc, const SellHipPC *self)
 {
-  return ((PC_ASM *)pc->data)->loctype == PC_COMPOSITE_ADDITIVE ? SellHipAttached(pc, scatters_key) : NULL;
+  return ((PC_ASM *)pc->data)->loctype == PC_COMPOSITE_ADDITIVE ? self->data : NULL;
 }
 
-static PetscErrorCode PCApply_ASM_SellHip(PC pc, Vec x, Vec y)
+static PetscErrorCode PCApply_ASM_SellHip(PC pc, SellHipPC *self, Vec x, Vec y)
 {
   const PC_ASM   *schwarz  = pc->data;
-  const Scatters *scatters = UsableScatters(pc);
+  const Scatters *scatters = UsableScatters(pc, self);
 
   PetscFunctionBegin;
   if (!scatters) {
-    PetscCall(SellHipPCParent(pc)->apply(pc, x, y));
+    PetscCall(self->parent.apply(pc, x, y));
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(SellHipScatterReplace(scatters->restriction, x, schwarz->lx,
@@ -118,10 +119,10 @@ static PetscErrorCode PCApply_ASM_SellHip(PC pc, Vec x, Vec y)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCView_ASM_SellHip(PC pc, PetscViewer viewer)
+static PetscErrorCode PCView_ASM_SellHip(PC pc, SellHipPC *self, PetscViewer viewer)
 {
   const PC_ASM   *schwarz  = pc->data;
-  const Scatters *scatters = UsableScatters(pc);
+  const Scatters *scatters = UsableScatters(pc, self);
   SellHipMirror  *mirror   = NULL;
   PetscBool       is_ascii;
 
@@ -134,31 +135,16 @@ static PetscErrorCode PCView_ASM_SellHip(PC pc, PetscViewer viewer)
                                          ? "run on the device"
                                          : "copy whole vectors to the host; the device takes only the additive local "
                                            "type, with general index sets that repeat no entry"));
-  PetscCall(SellHipPCParent(pc)->view(pc, viewer));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCReset_ASM_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(DestroyScatters(pc));
-  PetscCall(SellHipPCParent(pc)->reset(pc));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCDestroy_ASM_SellHip(PC pc)
-{
-  PetscFunctionBegin;
-  PetscCall(DestroyScatters(pc));
-  PetscCall(SellHipPCParent(pc)->destroy(pc));
+  PetscCall(self->parent.view(pc, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PCRegisterASM_SellHip(void)
 {
-  return SellHipPCWrap(PCASM, &(struct _PCOps){.setup   = PCSetUp_ASM_SellHip,
+  static const SellHipPCOverrides overrides = {.setup   = PCSetUp_ASM_SellHip,
                                                .apply   = PCApply_ASM_SellHip,
                                                .view    = PCView_ASM_SellHip,
-                                               .reset   = PCReset_ASM_SellHip,
-                                               .destroy = PCDestroy_ASM_SellHip});
+                                               .release = DestroyScatters};
+
+  return SellHipPCOverride(PCASM, &overrides);
 }

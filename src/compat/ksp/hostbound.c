@@ -1,9 +1,10 @@
-/* KSPIBCGS and KSPFBCGSR go on using their vectors' arrays after they have restored them. That is wrong for a vector
-   with a copy on a device, so during their solves such vectors are held on the host. */
+/* Limit: KSPIBCGS and KSPFBCGSR go on using their vectors' arrays after they have restored them. That is wrong for a
+   vector with a copy on a device, so during their solves such vectors are held on the host.
+   Versions: 3.18 to 3.26. Test: tests/ksp/solvers.c, on any device but the cpu. */
+#include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
-
 #include "mat/impls/sell/parent.h"
-#include "vec/impls/sellhip/vecsellhipimpl.h"
+#include "vec/impls/sellhip/mirror.h"
 
 typedef struct {
   Vec         *place; /* in the KSP */
@@ -46,7 +47,7 @@ static PetscErrorCode LetGo(Hold *hold)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode KSPSolve_OnHost(KSP ksp)
+static PetscErrorCode KSPSolve_OnHost(KSP ksp, PetscErrorCode (*parent)(KSP))
 {
   const PetscInt count = ksp->nwork + 1;
   Hold          *holds;
@@ -59,7 +60,7 @@ static PetscErrorCode KSPSolve_OnHost(KSP ksp)
   PetscCall(MatIsSellHip(A, &ours));
   PetscCall(PetscMalloc1(count, &holds));
   for (PetscInt i = 0; i < count; i++) PetscCall(HoldOnHost(i ? &ksp->work[i - 1] : &ksp->vec_sol, ours, &holds[i]));
-  error = SellHipKSPParent(ksp)->solve(ksp);
+  error = parent(ksp);
   for (PetscInt i = 0; i < count; i++) PetscCall(LetGo(&holds[i]));
   PetscCall(PetscFree(holds));
   PetscCall(error);
@@ -68,10 +69,8 @@ static PetscErrorCode KSPSolve_OnHost(KSP ksp)
 
 PetscErrorCode KSPRegisterHostBound_SellHip(void)
 {
-  const struct _KSPOps methods = {.solve = KSPSolve_OnHost};
-
   PetscFunctionBegin;
-  PetscCall(SellHipKSPWrap(KSPIBCGS, &methods));
-  PetscCall(SellHipKSPWrap(KSPFBCGSR, &methods));
+  PetscCall(SellHipKSPOverrideSolve(KSPIBCGS, KSPSolve_OnHost));
+  PetscCall(SellHipKSPOverrideSolve(KSPFBCGSR, KSPSolve_OnHost));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,8 +1,11 @@
-/* Some preconditioners treat a subclass of AIJ as a stranger. PCCP, PCTFS and classical GAMG's direct interpolation
-   refuse it, and PCILU turns -pc_factor_shift_type nonzero into inblocks. They see our matrix by its parent's name. */
-#include "ksp/wrap.h"
-
+/* Limit: some preconditioners treat a subclass of AIJ as a stranger. PCCP, PCTFS and classical GAMG's direct
+   interpolation refuse it, and PCILU turns -pc_factor_shift_type nonzero into inblocks. They see our matrix by its
+   parent's name.
+   Versions: 3.18 to 3.26. Tests: tests/ksp/solvers.c for PCCP and PCTFS, tests/mat/graphs.c for GAMG,
+   tests/ksp/pivots.c for PCILU. */
+#include "compat/ksp/workarounds.h"
 #include "compat/mat/mat.h"
+#include "ksp/wrap.h"
 #include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/type.h"
 
@@ -10,17 +13,17 @@
 
 static struct _PCGAMGOps classical;
 
-static PetscErrorCode PCSetUp_AsAIJ(PC pc)
+static PetscErrorCode PCSetUp_AsAIJ(PC pc, SellHipPC *self)
 {
   PetscBool renamed = PETSC_FALSE;
 
   PetscFunctionBegin;
   PetscCall(MatSellHipBeginAsAIJ(pc->pmat, &renamed));
-  PetscCall(MatSellHipEndAsAIJ(pc->pmat, renamed, SellHipPCParent(pc)->setup(pc)));
+  PetscCall(MatSellHipEndAsAIJ(pc->pmat, renamed, self->parent.setup(pc)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_ILU_SellHip(PC pc)
+static PetscErrorCode PCSetUp_ILU_SellHip(PC pc, SellHipPC *self)
 {
   MatFactorShiftType shift;
   MatSolverType      solver;
@@ -32,8 +35,8 @@ static PetscErrorCode PCSetUp_ILU_SellHip(PC pc)
   if (ours && shift == MAT_SHIFT_NONZERO) {
     PetscCall(PCFactorGetMatSolverType(pc, &solver));
     if (!solver) PetscCall(PCFactorSetMatSolverType(pc, MATSOLVERSELLHIP)); /* the default goes by the name too */
-    PetscCall(PCSetUp_AsAIJ(pc));
-  } else PetscCall(SellHipPCParent(pc)->setup(pc));
+    PetscCall(PCSetUp_AsAIJ(pc, self));
+  } else PetscCall(self->parent.setup(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -56,7 +59,7 @@ static PetscErrorCode PCGAMGProlongator_AsAIJ(PC pc, Mat A, GRAPH_AND_AGGREGATES
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_GAMG_SellHip(PC pc)
+static PetscErrorCode PCSetUp_GAMG_SellHip(PC pc, SellHipPC *self)
 {
   PC_GAMG  *method = ((PC_MG *)pc->data)->innerctx;
   PetscBool is_classical;
@@ -67,16 +70,19 @@ static PetscErrorCode PCSetUp_GAMG_SellHip(PC pc)
     classical                = *method->ops;
     method->ops->prolongator = PCGAMGProlongator_AsAIJ;
   }
-  PetscCall(SellHipPCParent(pc)->setup(pc));
+  PetscCall(self->parent.setup(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PCRegisterExactName_SellHip(void)
 {
+  static const SellHipPCOverrides as_aij = {.setup = PCSetUp_AsAIJ}, ilu = {.setup = PCSetUp_ILU_SellHip},
+                                  gamg = {.setup = PCSetUp_GAMG_SellHip};
+
   PetscFunctionBegin;
-  PetscCall(SellHipPCWrap(PCILU, &(struct _PCOps){.setup = PCSetUp_ILU_SellHip}));
-  PetscCall(SellHipPCWrap(PCCP, &(struct _PCOps){.setup = PCSetUp_AsAIJ}));
-  PetscCall(SellHipPCWrap(PCTFS, &(struct _PCOps){.setup = PCSetUp_AsAIJ}));
-  PetscCall(SellHipPCWrap(PCGAMG, &(struct _PCOps){.setup = PCSetUp_GAMG_SellHip}));
+  PetscCall(SellHipPCOverride(PCCP, &as_aij));
+  PetscCall(SellHipPCOverride(PCTFS, &as_aij));
+  PetscCall(SellHipPCOverride(PCILU, &ilu));
+  PetscCall(SellHipPCOverride(PCGAMG, &gamg));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

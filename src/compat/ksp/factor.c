@@ -1,7 +1,9 @@
-/* The block solves of PETSc's factors, and of most packages, refuse any matrix not named exactly seqdense or mpidense.
-   The factor preconditioners hand them densetiled columns under that name, so that KSPMatSolve() takes our type. */
+/* Limit: the block solves of PETSc's factors, and of most packages, refuse any matrix not named exactly seqdense or
+   mpidense. The factor preconditioners hand them densetiled columns under that name, so that KSPMatSolve() takes our
+   type.
+   Versions: 3.18 to 3.26. Test: tests/dense/sparse.c. */
+#include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
-
 #include "mat/impls/dense/tiled/tiledimpl.h"
 
 static PetscErrorCode Apply(PC pc, PetscErrorCode (*apply)(PC, Mat, Mat), Mat X, Mat Y)
@@ -21,27 +23,29 @@ static PetscErrorCode Apply(PC pc, PetscErrorCode (*apply)(PC, Mat, Mat), Mat X,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCMatApply_Factor_SellHip(PC pc, Mat X, Mat Y)
+static PetscErrorCode PCMatApply_Factor_SellHip(PC pc, SellHipPC *self, Mat X, Mat Y)
 {
-  return Apply(pc, SellHipPCParent(pc)->matapply, X, Y);
+  return Apply(pc, self->parent.matapply, X, Y);
 }
 
 #if PETSC_VERSION_GE(3, 24, 0)
-static PetscErrorCode PCMatApplyTranspose_Factor_SellHip(PC pc, Mat X, Mat Y)
+static PetscErrorCode PCMatApplyTranspose_Factor_SellHip(PC pc, SellHipPC *self, Mat X, Mat Y)
 {
-  return Apply(pc, SellHipPCParent(pc)->matapplytranspose, X, Y);
+  return Apply(pc, self->parent.matapplytranspose, X, Y);
 }
 #endif
 
-PetscErrorCode PCRegisterBlockSolves_SellHip(void)
+PetscErrorCode PCRegisterFactorColumns_SellHip(void)
 {
-  const PCType  types[] = {PCLU, PCCHOLESKY, PCILU, PCICC};
-  struct _PCOps methods = {.matapply = PCMatApply_Factor_SellHip};
+  static const SellHipPCOverrides overrides = {
+    .matapply = PCMatApply_Factor_SellHip,
+#if PETSC_VERSION_GE(3, 24, 0)
+    .matapplytranspose = PCMatApplyTranspose_Factor_SellHip,
+#endif
+  };
+  const PCType types[] = {PCLU, PCCHOLESKY, PCILU, PCICC};
 
   PetscFunctionBegin;
-#if PETSC_VERSION_GE(3, 24, 0)
-  methods.matapplytranspose = PCMatApplyTranspose_Factor_SellHip;
-#endif
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(types); i++) PetscCall(SellHipPCWrap(types[i], &methods));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(types); i++) PetscCall(SellHipPCOverride(types[i], &overrides));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,0 +1,9 @@
+/* Data of ours on an object whose own `data` is PETSc's. */
+#pragma once
+
+#include "sys/sellhipimpl.h"
+
+/* Finds the data, or makes it as zeros. It is freed with the object. */
+PETSC_INTERN PetscErrorCode SellHipAttach(void *object, const char key[], size_t bytes, void *address_of_pointer);
+/* NULL if there is none. */
+PETSC_INTERN void *SellHipAttached(void *object, const char key[]);

@@ -1,0 +1,173 @@
+/* Each setup and solve of a KSP is a span in the sense of comm/shortage.h. A full device then gives an error on all
+   ranks, at a point where the KSP is whole and can be used again. */
+#include "ksp/attach.h"
+#include "ksp/wrap.h"
+#include "ksp/wrap/pc.h"
+
+typedef struct {
+  KSPType name;
+  PetscErrorCode (*create)(KSP), (*parent_create)(KSP);
+  SellHipKSPSolveOverride *solve; /* may be NULL */
+} Type;
+
+typedef struct {
+  const Type *type;
+  struct {
+    PetscErrorCode (*setup)(KSP), (*solve)(KSP);
+    PetscBool setupnewmatrix;
+  } parent;
+  /* The program's own, while ours stand in for them. */
+  PetscErrorCode (*converged)(KSP, PetscInt, PetscReal, KSPConvergedReason *, void *);
+  PetscErrorCode (*postsolve)(KSP, Vec, Vec, void *);
+} Wrapper;
+
+static const char wrapper_key[] = "SellHipWrapper";
+
+static PetscErrorCode (*observe_operators)(KSP);
+
+static PetscErrorCode KSPConverged_Shortage(KSP ksp, PetscInt it, PetscReal norm, KSPConvergedReason *reason, void *ctx)
+{
+  (void)ksp, (void)it, (void)norm, (void)ctx;
+  *reason = KSP_DIVERGED_BREAKDOWN;
+  return PETSC_SUCCESS;
+}
+
+/* Spilled memory is slow, and the solve will fail in any case. */
+static void StopIterating(void *solver)
+{
+  KSP      ksp     = solver;
+  Wrapper *wrapper = SellHipAttached(ksp, wrapper_key);
+
+  if (ksp->converged == KSPConverged_Shortage) return;
+  wrapper->converged = ksp->converged;
+  ksp->converged     = KSPConverged_Shortage;
+}
+
+/* By now KSPSolve() has unlocked the right-hand side, and undone its scaling and all else that it did for the solve. */
+static PetscErrorCode KSPPostSolve_Shortage(KSP ksp, Vec b, Vec x, void *context)
+{
+  const Wrapper *wrapper = SellHipAttached(ksp, wrapper_key);
+
+  PetscFunctionBegin;
+  ksp->postsolve = wrapper->postsolve;
+  if (ksp->postsolve) PetscCall(ksp->postsolve(ksp, b, x, context));
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The ranks meet within the span, where a shortage only stops the iteration. It is raised after the solve. */
+static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
+{
+  Wrapper        *wrapper = SellHipAttached(ksp, wrapper_key);
+  SellHipSpan     span    = {.hurry = StopIterating, .context = ksp};
+  const PetscBool counts  = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
+  PetscErrorCode  error;
+
+  PetscFunctionBegin;
+  error = wrapper->type->solve ? wrapper->type->solve(ksp, wrapper->parent.solve) : wrapper->parent.solve(ksp);
+  if (counts && !error) error = SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS);
+  SellHipSpanEnd(&span);
+  if (ksp->converged == KSPConverged_Shortage) {
+    ksp->converged = wrapper->converged;
+    if (!error && ksp->postsolve != KSPPostSolve_Shortage) {
+      wrapper->postsolve = ksp->postsolve;
+      ksp->postsolve     = KSPPostSolve_Shortage;
+    }
+  }
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
+{
+  Wrapper       *wrapper = SellHipAttached(ksp, wrapper_key);
+  SellHipSpan    span    = {0};
+  PetscBool      counts;
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  if (observe_operators) {
+    PetscCall(observe_operators(ksp));
+    /* To come here for new operators too, unless a program's subclass would be set up again with us. */
+    if (ksp->ops->setup == KSPSetUp_Wrapper) ksp->setupnewmatrix = PETSC_TRUE;
+  }
+  if (ksp->setupstage == KSP_SETUP_NEWMATRIX && !wrapper->parent.setupnewmatrix) PetscFunctionReturn(PETSC_SUCCESS);
+  counts = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
+  error  = wrapper->parent.setup(ksp);
+  SellHipSpanEnd(&span);
+  PetscCall(error);
+  /* Not before now, as options and the setup itself may choose the method. */
+  if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
+  ksp->ops->solve = KSPSolve_Wrapper;
+  if (!counts) PetscFunctionReturn(PETSC_SUCCESS);
+  /* Should this setup or the PC's now raise a shortage, the next KSPSetUp() must not make the work vectors again. */
+  ksp->setupstage = KSP_SETUP_NEWMATRIX;
+#if PETSC_VERSION_LT(3, 26, 0)
+  /* Only the end of a solve undoes the scaling of the matrix. */
+  PetscCall(SellHipPCDeferShortage(ksp->pc, ksp->dscale));
+#endif
+  PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Create(const Type *type, KSP ksp)
+{
+  Wrapper *wrapper = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(type->parent_create(ksp));
+  PetscCall(SellHipAttach(ksp, wrapper_key, sizeof(*wrapper), &wrapper));
+  wrapper->type                  = type;
+  wrapper->parent.setup          = ksp->ops->setup;
+  wrapper->parent.setupnewmatrix = ksp->setupnewmatrix;
+  ksp->ops->setup                = KSPSetUp_Wrapper;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* KSPSetType() names the type only after it has called the constructor, so each type needs one of its own. */
+// clang-format off
+#define FOR_KSP_TYPES(X) \
+  X(bcgs) X(bcgsl) X(bicg) X(cg) X(cgls) X(cgne) X(cgs) X(chebyshev) X(cr) X(dgmres) X(eksm) X(fbcgs) X(fbcgsr) X(fcg) \
+  X(fetidp) X(fgmres) X(gcr) X(gltr) X(gmres) X(groppcg) X(hpddm) X(ibcgs) X(idr) X(lcd) X(lgmres) X(lsqr) X(minres) \
+  X(nash) X(none) X(pgmres) X(pipebcgs) X(pipecg) X(pipecg2) X(pipecgrr) X(pipecr) X(pipefcg) X(pipefgmres) \
+  X(pipegcr) X(pipelcg) X(pipeprcg) X(preonly) X(qcg) X(qmrcgs) X(richardson) X(stcg) X(symmlq) X(tcqmr) X(tfqmr) \
+  X(tsirm)
+#define DEFINE_TYPE(type) \
+  static PetscErrorCode KSPCreate_Wrapper_##type(KSP ksp); \
+  static Type type##_type = {.name = #type, .create = KSPCreate_Wrapper_##type}; \
+  static PetscErrorCode KSPCreate_Wrapper_##type(KSP ksp) { return Create(&type##_type, ksp); }
+#define LIST_TYPE(type) &type##_type,
+FOR_KSP_TYPES(DEFINE_TYPE)
+
+static Type *const types[] = {FOR_KSP_TYPES(LIST_TYPE) NULL};
+// clang-format on
+
+PetscErrorCode SellHipWrapKSPTypes(void)
+{
+  PetscFunctionBegin;
+  PetscCall(KSPInitializePackage());
+  observe_operators = NULL;
+  for (Type *const *type = types; *type; type++) {
+    (*type)->solve = NULL;
+    PetscCall(PetscFunctionListFind(KSPList, (*type)->name, &(*type)->parent_create));
+    if ((*type)->parent_create) PetscCall(KSPRegister((*type)->name, (*type)->create));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipKSPOverrideSolve(KSPType name, SellHipKSPSolveOverride *solve)
+{
+  Type *const *type = types;
+
+  PetscFunctionBegin;
+  while (*type && strcmp((*type)->name, name) != 0) type++;
+  PetscCheck(*type && !(*type)->solve, PETSC_COMM_SELF, PETSC_ERR_PLIB,
+             "The KSP type %s is not wrapped, or has an override already", name);
+  (*type)->solve = solve;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void SellHipKSPObserveOperators(PetscErrorCode (*observer)(KSP))
+{
+  observe_operators = observer;
+}

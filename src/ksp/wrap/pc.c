@@ -1,0 +1,315 @@
+/* Each call to a PC is a span in the sense of comm/shortage.h. A full device then gives an error on all ranks, at a
+   point where the PC is whole and can be used again. */
+#include "ksp/wrap/pc.h"
+
+#include "ksp/attach.h"
+#include "ksp/wrap.h"
+#include "vec/impls/sellhip/type.h"
+
+/* PETSc's types that may work on the device, or hold a solver that does. */
+static const char *const petsc_types[] = {
+    "asm",        "bddc",     "bjacobi",      "cholesky",  "composite", "cp",        "deflation", "eisenstat", "exotic",
+    "fieldsplit", "galerkin", "gamg",         "gasm",      "hmg",       "hpddm",     "icc",       "ilu",       "jacobi",
+    "kaczmarz",   "ksp",      "lmvm",         "lsc",       "lu",        "mat",       "mg",        "ml",        "nn",
+    "patch",      "pbjacobi", "redistribute", "redundant", "sor",       "telescope", "tfs",       "vpbjacobi"};
+
+typedef struct {
+  SellHipPC          self;
+  SellHipPCOverrides overrides;
+  PetscBool          blocks_are_new; /* PCSetUpOnBlocks() is called in every solve, but has work only after PCSetUp() */
+  PetscBool          defers_shortage;
+} Wrapper;
+
+static const char wrapper_key[] = "SellHipWrapper";
+
+static PetscFunctionList constructors; /* the types' own */
+static struct {
+  PCType                    type;
+  const SellHipPCOverrides *overrides;
+} registered[24];
+static size_t registered_count;
+
+/* Calls the override of a method, or else the parent. */
+#define Dispatch(pc, wrapper, method, ...) \
+  ((wrapper)->overrides.method ? (wrapper)->overrides.method(pc, &(wrapper)->self, __VA_ARGS__) \
+                               : (wrapper)->self.parent.method(pc, __VA_ARGS__))
+
+static PetscBool IsOurName(const char name[])
+{
+  return (PetscBool)(name && strstr(name, "sellhip"));
+}
+
+static PetscBool IsOurs(void *object)
+{
+  return (PetscBool)(object && IsOurName(((PetscObject)object)->type_name));
+}
+
+static PetscBool IsForDevice(Mat A)
+{
+  return (PetscBool)(A && (IsOurs(A) || SellHipMatHasOurVectors(A)));
+}
+
+PetscBool SellHipPCBeginSpan(PC pc, Vec b, SellHipSpan *span)
+{
+  if (!pc || !(IsForDevice(pc->mat) || IsForDevice(pc->pmat) || IsOurs(b) || IsOurs(pc))) return PETSC_FALSE;
+  (void)MPI_Comm_size(PetscObjectComm((PetscObject)pc), &span->ranks);
+  return SellHipSpanBegin(span);
+}
+
+/* After an `error`, which is not a shortage, the other ranks may be anywhere. */
+static PetscErrorCode EndSpan(PC pc, const SellHipSpan *span, PetscBool raises_shortage, PetscErrorCode error)
+{
+  PetscFunctionBegin;
+  SellHipSpanEnd(span);
+  PetscCall(error);
+  if (raises_shortage) PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A program's own iteration may apply a PC at each turn, so a parallel shortage waits for its next reduction. */
+static PetscBool BeginApply(PC pc, Vec x, SellHipSpan *span)
+{
+  return (PetscBool)(SellHipPCBeginSpan(pc, x, span) && span->ranks == 1);
+}
+
+static PetscErrorCode PCApply_Wrapper(PC pc, Vec x, Vec y)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool raises  = BeginApply(pc, x, &span);
+
+  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, apply, x, y));
+}
+
+static PetscErrorCode PCApplyTranspose_Wrapper(PC pc, Vec x, Vec y)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool raises  = BeginApply(pc, x, &span);
+
+  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, applytranspose, x, y));
+}
+
+/* Block Jacobi has these methods only on those ranks that have a single block, so the ranks cannot meet in them. */
+static PetscBool BeginMatApply(PC pc, SellHipSpan *span)
+{
+  return (PetscBool)(SellHipPCBeginSpan(pc, NULL, span) &&
+                     (span->ranks == 1 || strcmp(((PetscObject)pc)->type_name, PCBJACOBI) != 0));
+}
+
+static PetscErrorCode PCMatApply_Wrapper(PC pc, Mat X, Mat Y)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool raises  = BeginMatApply(pc, &span);
+
+  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, matapply, X, Y));
+}
+
+#if PETSC_VERSION_GE(3, 24, 0)
+static PetscErrorCode PCMatApplyTranspose_Wrapper(PC pc, Mat X, Mat Y)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool raises  = BeginMatApply(pc, &span);
+
+  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, matapplytranspose, X, Y));
+}
+#endif
+
+/* KSPRICHARDSON calls this, within the span of its solve. */
+static PetscErrorCode PCApplyRichardson_Wrapper(PC pc, Vec b, Vec x, Vec work, PetscReal rtol, PetscReal atol,
+                                                PetscReal dtol, PetscInt most, PetscBool guess_is_zero, PetscInt *done,
+                                                PCRichardsonConvergedReason *reason)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  return Dispatch(pc, wrapper, applyrichardson, b, x, work, rtol, atol, dtol, most, guess_is_zero, done, reason);
+}
+
+static PetscErrorCode PCSetUpOnBlocks_Wrapper(PC pc)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool counts  = SellHipPCBeginSpan(pc, NULL, &span);
+  const PetscBool raises  = (PetscBool)(counts && wrapper->blocks_are_new && !wrapper->defers_shortage);
+
+  wrapper->blocks_are_new = PETSC_FALSE;
+  return EndSpan(pc, &span, raises, wrapper->self.parent.setuponblocks(pc));
+}
+
+static PetscErrorCode PCView_Wrapper(PC pc, PetscViewer viewer)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  return Dispatch(pc, wrapper, view, viewer);
+}
+
+static PetscErrorCode Release(PC pc, Wrapper *wrapper, PetscErrorCode (*parent)(PC))
+{
+  PetscFunctionBegin;
+  PetscCall(wrapper->overrides.release(&wrapper->self));
+  if (parent) PetscCall(parent(pc));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCReset_Wrapper(PC pc)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  return Release(pc, wrapper, wrapper->self.parent.reset);
+}
+
+static PetscErrorCode PCDestroy_Wrapper(PC pc)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  return Release(pc, wrapper, wrapper->self.parent.destroy);
+}
+
+static PetscErrorCode PCSetUp_Wrapper(PC pc);
+
+/* Whatever the type has put into the PC's table since the last time becomes the parent. */
+static void Install(PC pc, Wrapper *wrapper)
+{
+#define Replace(method, ours, condition) \
+  do { \
+    if (pc->ops->method != (ours)) wrapper->self.parent.method = pc->ops->method; \
+    if (condition) pc->ops->method = (ours); \
+  } while (0)
+  Replace(setup, PCSetUp_Wrapper, pc->ops->setup);
+  Replace(setuponblocks, PCSetUpOnBlocks_Wrapper, pc->ops->setuponblocks);
+  Replace(apply, PCApply_Wrapper, pc->ops->apply);
+  Replace(applytranspose, PCApplyTranspose_Wrapper, pc->ops->applytranspose);
+  Replace(matapply, PCMatApply_Wrapper, pc->ops->matapply);
+#if PETSC_VERSION_GE(3, 24, 0)
+  Replace(matapplytranspose, PCMatApplyTranspose_Wrapper, pc->ops->matapplytranspose);
+#endif
+  Replace(applyrichardson, PCApplyRichardson_Wrapper, pc->ops->applyrichardson && wrapper->overrides.applyrichardson);
+  Replace(view, PCView_Wrapper, pc->ops->view && wrapper->overrides.view);
+  Replace(reset, PCReset_Wrapper, wrapper->overrides.release);
+  Replace(destroy, PCDestroy_Wrapper, wrapper->overrides.release);
+#undef Replace
+}
+
+/* What PCSetUp() would do after a success, so that the next call does not set up a second time over the first. */
+static PetscErrorCode FinishSetUp(PC pc)
+{
+  PetscFunctionBegin;
+#if PETSC_VERSION_GE(3, 24, 0)
+  if (pc->postsetup) PetscCall(pc->postsetup(pc));
+#endif
+  pc->setupcalled = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode PCSetUp_Wrapper(PC pc)
+{
+  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
+  SellHipSpan     span    = {0};
+  const PetscBool counts  = SellHipPCBeginSpan(pc, NULL, &span);
+  PetscErrorCode  error;
+
+  PetscFunctionBegin;
+  error = wrapper->overrides.setup ? wrapper->overrides.setup(pc, &wrapper->self) : wrapper->self.parent.setup(pc);
+  SellHipSpanEnd(&span);
+  Install(pc, wrapper); /* a setup may choose the other methods */
+  PetscCall(error);
+  wrapper->blocks_are_new = PETSC_TRUE;
+  if (counts && !wrapper->defers_shortage) error = SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS);
+  if (error) PetscCall(FinishSetUp(pc));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipPCDeferShortage(PC pc, PetscBool defers)
+{
+  Wrapper *wrapper = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipAttach(pc, wrapper_key, sizeof(*wrapper), &wrapper)); /* it may have no type yet */
+  wrapper->defers_shortage = defers;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Merge(SellHipPCOverrides *all, const SellHipPCOverrides *more)
+{
+#define Take(method) \
+  do { \
+    PetscCheck(!all->method || !more->method, PETSC_COMM_SELF, PETSC_ERR_PLIB, "A PC has two overrides of " #method); \
+    if (more->method) all->method = more->method; \
+  } while (0)
+  PetscFunctionBegin;
+  Take(setup);
+  Take(apply);
+  Take(applytranspose);
+  Take(matapply);
+  Take(matapplytranspose);
+  Take(applyrichardson);
+  Take(view);
+  Take(release);
+  PetscFunctionReturn(PETSC_SUCCESS);
+#undef Take
+}
+
+/* PCSetType() names the type before it calls this. The type's constructor may come here again, for one that it starts
+   as, and whose overrides it then keeps. */
+static PetscErrorCode PCCreate_Wrapper(PC pc)
+{
+  PetscErrorCode (*create)(PC) = NULL;
+  Wrapper *wrapper             = NULL;
+  char     type[64];
+
+  PetscFunctionBegin;
+  PetscCall(PetscStrncpy(type, ((PetscObject)pc)->type_name, sizeof(type)));
+  PetscCall(PetscFunctionListFind(constructors, type, &create));
+  PetscCheck(create, PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "The PC type %s calls a constructor that it took from PCList. Let it call PCSetType() instead", type);
+  PetscCall(SellHipAttach(pc, wrapper_key, sizeof(*wrapper), &wrapper));
+  *wrapper = (Wrapper){.defers_shortage = wrapper->defers_shortage};
+  PetscCall(create(pc));
+  for (size_t i = 0; i < registered_count; i++)
+    if (strcmp(registered[i].type, type) == 0) PetscCall(Merge(&wrapper->overrides, registered[i].overrides));
+  Install(pc, wrapper);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipPCOverride(PCType type, const SellHipPCOverrides *overrides)
+{
+  PetscFunctionBegin;
+  PetscCheck(registered_count < PETSC_STATIC_ARRAY_LENGTH(registered), PETSC_COMM_SELF, PETSC_ERR_PLIB,
+             "There is no room for the overrides of %s", type);
+  registered[registered_count].type        = type;
+  registered[registered_count++].overrides = overrides;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Forget(void)
+{
+  registered_count = 0;
+  return PetscFunctionListDestroy(&constructors);
+}
+
+PetscErrorCode SellHipWrapPCTypes(void)
+{
+  const char **types;
+  int          count;
+
+  PetscFunctionBegin;
+  PetscCall(PCInitializePackage());
+  PetscCall(PetscRegisterFinalize(Forget));
+  PetscCall(PetscFunctionListGet(PCList, &types, &count));
+  for (int i = 0; i < count && types[i]; i++) { /* PETSc 3.18 counts a final NULL */
+    PetscErrorCode (*create)(PC) = NULL;
+    PetscInt  position;
+    PetscBool is_listed;
+
+    PetscCall(PetscEListFind(PETSC_STATIC_ARRAY_LENGTH(petsc_types), petsc_types, types[i], &position, &is_listed));
+    if (!is_listed && !IsOurName(types[i])) continue;
+    PetscCall(PetscFunctionListFind(PCList, types[i], &create));
+    PetscCall(PetscFunctionListAdd(&constructors, types[i], create));
+    PetscCall(PCRegister(types[i], PCCreate_Wrapper));
+  }
+  PetscCall(PetscFree(types));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,0 +1,12 @@
+/* What the wrapper of a KSP asks of its PC's. */
+#pragma once
+
+#include "comm/shortage.h"
+
+#include <petscpc.h>
+
+/* Begins a span for work on `b`, which may be NULL, unless nothing in it is ours. Returns whether the span counts. All
+   ranks decide alike. */
+PETSC_INTERN PetscBool SellHipPCBeginSpan(PC pc, Vec b, SellHipSpan *span);
+/* While `defers` holds, the PC's setups keep a shortage for the solve to raise. */
+PETSC_INTERN PetscErrorCode SellHipPCDeferShortage(PC pc, PetscBool defers);
