@@ -82,7 +82,8 @@ static PetscErrorCode StartDownload(void *context)
   const Download *copy = context;
 
   PetscFunctionBeginUser;
-  VendorCall(copy->bench, copy->bench->vendor->runtime->start_download(copy->host, copy->device, copy->bytes));
+  VendorCall(copy->bench, copy->bench->vendor->runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, copy->host,
+                                                                       copy->device, copy->bytes));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -68,7 +68,6 @@ typedef struct {
 
   SellHipStatus (*start_transfer)(SellHipStream stream, SellHipDirection direction, void *to, const void *from,
                                   size_t bytes);
-  SellHipStatus (*start_download)(void *host, const void *device, size_t bytes);
   SellHipStatus (*copy)(void *to, const void *from, size_t bytes);
   SellHipStatus (*zero)(void *device, size_t bytes);
 

@@ -55,10 +55,8 @@ static void FreeBlock(Block *block)
      destroy an object after it has closed the device. */
   if (SellHipDeviceCurrent()) {
     const SellHipRuntime *runtime = SellHipDeviceCurrent()->backend->runtime;
-    const bool            pinned  = block->has_spilled && !SellHipDeviceIsHost();
 
-    if (pinned) (void)runtime->synchronize();
-    (void)(pinned ? runtime->release_pinned : runtime->release)(block->memory);
+    (void)(block->has_spilled ? runtime->release_pinned : runtime->release)(block->memory);
   }
   free(block);
 }
@@ -106,7 +104,7 @@ static Block *Spill(size_t bytes)
 
   if (!block) return NULL;
   *block = (Block){.bytes = bytes, .has_spilled = true};
-  if ((SellHipDeviceIsHost() ? runtime->allocate : runtime->allocate_pinned)(bytes, &block->memory)) {
+  if (runtime->allocate_pinned(bytes, &block->memory)) {
     free(block);
     return NULL;
   }
@@ -143,6 +141,7 @@ SellHipStatus SellHipAllocate(size_t bytes, void **memory)
   SellHipStatus    status;
 
   *memory = NULL;
+  SellHipTry(SellHipClaimDevice());
   if (!bytes) return SELLHIP_OK;
   if (bytes > SIZE_MAX / 4) return OutOfMemory(bytes, "no device is that large");
   status = GetBlock(bytes, &block);

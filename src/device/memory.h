@@ -1,5 +1,6 @@
-/* Device memory. Released blocks wait in a pool, since the vendors' allocators are slow and wait for the device. All
-   work is on one stream, so a block may be released as soon as its last use has been launched. */
+/* Device memory for the length of a call; device/buffer.h keeps it longer. Released blocks wait in a pool, since the
+   vendors' allocators are slow and wait for the device. All kernels are on one stream, so a block may be released as
+   soon as its last use has been launched. */
 #pragma once
 
 #include "device/device.h"
@@ -21,7 +22,7 @@ SellHipMemoryPolicy *SellHipMemoryGetPolicy(void);
 /* The contents are undefined. 0 bytes give NULL, which may be released. */
 SellHipStatus SellHipAllocate(size_t bytes, void **memory);
 void          SellHipRelease(void *memory);
-/* If the block at *memory has spilled, moves it to the device. It stays as it is after a failure. */
+/* For the buffer types alone. If the block at *memory has spilled, moves it to the device. It stays as it is after a failure. */
 SellHipStatus SellHipUnspill(void **memory);
 /* What could still be allocated, the pool included. */
 SellHipStatus SellHipMemoryAvailable(size_t *bytes);

@@ -1,6 +1,6 @@
 /* Products in single precision. No packaged PETSc has that, so this program is linked to the kernel layer alone. */
-#include "backends/cpu.h"
-#include "device/memory.h"
+#include "../device/harness.h"
+
 #include "mat/impls/dense/kernels.h"
 #include "mat/impls/dense/profiles.h"
 #include "mat/impls/sell/seq/copies.h"
@@ -124,18 +124,6 @@ static SellHipStatus CheckDense(const SellHipCsrView *matrix)
 }
 
 /* tests/run names the device as it does for the other programs. */
-static SellHipStatus OpenDevice(void)
-{
-  const char       *options  = getenv("PETSC_OPTIONS") ? getenv("PETSC_OPTIONS") : "";
-  SellHipDeviceKind kind     = SELLHIP_DEVICE_EMULATOR;
-  char              name[16] = "cpu";
-
-  sscanf(options, "-sellhip_device %15s", name);
-  while (kind > SELLHIP_DEVICE_CPU && strcmp(name, SellHipDeviceKindName(kind)) != 0) kind--;
-  SellHipDeviceRegisterCpu(&SellHipCpuBackend);
-  return SellHipDeviceOpen(kind, &(SellHipOpenRequest){.wave_size = strstr(options, "wave_size 32") ? 32 : 64});
-}
-
 static SellHipStatus CheckAll(void)
 {
   const SellHipCsrView matrix = MakeMatrix();
@@ -154,7 +142,8 @@ static SellHipStatus CheckAll(void)
 
 int main(void)
 {
-  if (OpenDevice() == SELLHIP_OK && CheckAll() == SELLHIP_OK) return 0;
+  OpenDevice();
+  if (CheckAll() == SELLHIP_OK) return 0;
   fprintf(stderr, "%s\n", SellHipLastFailure());
   return 1;
 }

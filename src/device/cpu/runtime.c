@@ -140,7 +140,6 @@ const SellHipRuntime SellHipCpuRuntime = {
     .pin               = Pin,
     .unpin             = Unpin,
     .start_transfer    = Transfer,
-    .start_download    = Copy,
     .copy              = Copy,
     .zero              = Zero,
     .synchronize       = NothingToDo,

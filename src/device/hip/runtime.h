@@ -143,8 +143,7 @@ public:
     check(services().unspill(reinterpret_cast<void **>(&memory)));
     return memory;
   }
-  void **address() { return reinterpret_cast<void **>(&memory); }
-  T     *release() { return std::exchange(memory, nullptr); }
+  T *release() { return std::exchange(memory, nullptr); }
 
 private:
   mutable T *memory = nullptr;

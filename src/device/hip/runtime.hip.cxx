@@ -134,11 +134,6 @@ void start_transfer(SellHipStream which, SellHipDirection direction, void *to, c
   check(hipMemcpyAsync(to, from, bytes, kind, native(which)), "copy memory");
 }
 
-void start_download(void *host, const void *device, size_t bytes)
-{
-  start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, host, device, bytes);
-}
-
 void copy_on_device(void *to, const void *from, size_t bytes)
 {
   check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream()), "copy memory");
@@ -312,7 +307,6 @@ SellHipRuntime runtime_table = {
     entry<pin>,
     entry<unpin>,
     entry<start_transfer>,
-    entry<start_download>,
     entry<copy_on_device>,
     entry<set_to_zero>,
     entry<synchronize>,

@@ -35,6 +35,7 @@ void TriangularSolver::solve(const Scalar *b, Scalar *x)
   const auto [upper, transposed] = state->triangle;
   const Scalar *const values     = state->values.get();
 
+  refuse_in_graph("call the vendor's sparse library");
   if (b == x) fail(SELLHIP_DEVICE_FAILURE, "%s", "Not every library solves with a triangle in place");
   copy(x, b, matrix.rows); // which refuses host memory
   for (Index step = 0; step < matrix.rows; step++) {

@@ -2,6 +2,8 @@
 
 #include "comm/shortage.h"
 #include "mat/impls/dense/tiled/access.h"
+#include "mat/impls/dense/tiled/result.h"
+#include "mat/impls/dense/tiled/triple.h"
 #include "mat/impls/sell/mpisellhip.h"
 #include "mat/impls/sell/mult.h"
 #include "mat/impls/sell/seqsellhip.h"

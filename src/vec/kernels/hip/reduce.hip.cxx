@@ -135,6 +135,7 @@ void release_workspace()
 
 const Workspace &next_workspace()
 {
+  refuse_in_graph("form a sum for the host");
   reserve_workspace();
   // A slot that has lain unused since the numbers last came round must not pass for fresh.
   if (++workspace.mailbox.number == 0) {

@@ -61,6 +61,7 @@ void close_vendor_blas()
 
 void open_vendor_blas()
 {
+  refuse_in_graph("call the vendor's BLAS");
   if (handle) return;
   if (!library) library = dlopen(library_name().c_str(), RTLD_NOW | RTLD_LOCAL);
   if (!library) fail(SELLHIP_UNAVAILABLE, "%s", dlerror());

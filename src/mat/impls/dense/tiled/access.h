@@ -2,9 +2,7 @@
    like vec/impls/sellhip/access.h. */
 #pragma once
 
-#include "mat/impls/dense/tiled/result.h"
 #include "mat/impls/dense/tiled/subclass.h"
-#include "mat/impls/dense/tiled/triple.h"
 #include "vec/impls/sellhip/access.h"
 
 typedef enum {
