@@ -65,7 +65,7 @@ static PetscErrorCode CreateBidiagonal(MatType type, PetscInt offset, Mat *A)
   for (PetscInt i = first; i < end; i++)
     PetscCall(MatSetValues(*A, 1, &i, 2, (PetscInt[]){i, (i + offset) % N}, SCALARS(i + 1, offset), INSERT_VALUES));
   PetscCall(Assemble(*A));
-  if (strcmp(type, MATSHELL)) PetscCall(MatConvert(*A, type, MAT_INPLACE_MATRIX, A));
+  if (strcmp(type, MATSHELL) != 0) PetscCall(MatConvert(*A, type, MAT_INPLACE_MATRIX, A));
   else {
     Mat inner = *A;
 
