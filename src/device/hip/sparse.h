@@ -1,5 +1,5 @@
 // What the callers of hipSPARSE share. The emulator has no such library: there each caller is replaced by the file of
-// the same stem in device/emulator.
+// the same stem in an emulator/ folder.
 #pragma once
 
 #include "device/hip/runtime.h"

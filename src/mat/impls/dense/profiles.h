@@ -1,4 +1,4 @@
-/* The tilings that the product kernel is compiled for. To try another, add a line to the table: profiles.c holds the
+/* The tilings that the product kernel is compiled for. To try another, add a line to the table: rules.c holds the
    rules that it must keep. This header is read as C, as C++ and as HIP. */
 #pragma once
 
