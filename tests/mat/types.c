@@ -188,6 +188,47 @@ static PetscErrorCode ByDm(MatType type)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ExpectSameOnDevice(Mat P, Mat twin)
+{
+  PetscErrorCode (*const comparisons[])(Mat, Mat, PetscInt, PetscBool *) = {
+      MatMultEqual, MatMultAddEqual, MatMultTransposeEqual, MatMultTransposeAddEqual};
+
+  PetscFunctionBeginUser;
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(comparisons); i++) {
+    const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+    PetscBool        equal;
+
+    PetscCall(comparisons[i](twin, P, 1, &equal));
+    Expect(equal && Counter(SELLHIP_COUNTER_LAUNCHES) > launches, "Product %d of a MAIJ is wrong or not ours", (int)i);
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* With several unknowns at a point, a DMDA's interpolation is a MAIJ. */
+static PetscErrorCode ByDmWithFields(MatType type)
+{
+  Mat A[2], P[2], one_field[2], coarse[2];
+
+  PetscFunctionBeginUser;
+  for (int i = 0; i < 2; i++) PetscCall(MatricesOfGrid(i ? MATAIJ : type, 2, &A[i], &P[i]));
+  PetscCall(ExpectSameOnDevice(P[0], P[1]));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(MatMAIJRedimension(P[i], 1, &one_field[i]));
+    PetscCall(MatScale(one_field[i], 2)); /* which P shares */
+    PetscCall(MatPtAP(A[i], P[i], MAT_INITIAL_MATRIX, PETSC_DEFAULT, &coarse[i]));
+  }
+  PetscCall(ExpectSameProducts(one_field[0], one_field[1], "MatMAIJRedimension()"));
+  PetscCall(ExpectSameOnDevice(P[0], P[1]));
+  PetscCall(ExpectSameProducts(coarse[0], coarse[1], "A Galerkin product with a MAIJ"));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(MatDestroy(&coarse[i]));
+    PetscCall(MatDestroy(&one_field[i]));
+    PetscCall(MatDestroy(&P[i]));
+    PetscCall(MatDestroy(&A[i]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
   const MatType others[]  = {MATAIJ, MATBAIJ, MATSBAIJ, MATDENSE};
@@ -205,6 +246,8 @@ int main(int argc, char **argv)
   PetscCall(ByConvertOption());
   PetscCall(ByDm("aijsellhip"));
   PetscCall(ByDm(MATSELLHIP));
+  PetscCall(ByDmWithFields("aijsellhip"));
+  PetscCall(ByDmWithFields(MATSELLHIP));
   PetscCall(FinishTest());
   return 0;
 }

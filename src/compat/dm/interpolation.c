@@ -1,6 +1,10 @@
+/* Limit: a DMDA gives its interpolations the type of its operators only if that type's name starts with aij, and with
+   several unknowns at a point makes them MAIJ, which multiplies on the host. So for a DMDA of sellhip the AIJ is
+   converted, and the MAIJ, which programs take apart, stays one and multiplies by a sellhip copy of itself.
+   Versions: all. Tests: tests/mat/types.c and tests/ksp/transfers.c. */
 #include "compat/dm/interpolation.h"
 
-#include "mat/impls/sell/parent.h"
+#include "mat/impls/sell/convert.h"
 
 #include <petsc/private/dmimpl.h>
 
@@ -9,21 +13,80 @@ PETSC_EXTERN PetscErrorCode DMCreate_DA(DM);
 
 static PetscErrorCode (*create_interpolation)(DM, DM, Mat *, Vec *);
 
-static PetscErrorCode DMCreateInterpolation_SellHip(DM coarse, DM fine, Mat *interpolation, Vec *scaling)
+static const char copy_key[] = "SellHipCopyOfMAIJ";
+static PetscInt   is_copied_id; /* a mark on the MAIJ's AIJ, which PETSc forgets when that changes */
+
+static PetscErrorCode GetCopy(Mat P, Mat *copy)
 {
-  PetscBool is_wanted, is_maij;
+  PetscInt  is_copied = 0;
+  PetscBool is_current;
+  Mat       aij;
 
   PetscFunctionBegin;
-  PetscCall(create_interpolation(coarse, fine, interpolation, scaling));
-  PetscCall(PetscStrendswith(fine->mattype, MATSELLHIP, &is_wanted));
-  if (!is_wanted) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)*interpolation, &is_maij, MATSEQMAIJ, MATMPIMAIJ, ""));
-  if (is_maij) PetscCall(MatConvert(*interpolation, MATAIJ, MAT_INPLACE_MATRIX, interpolation));
-  PetscCall(MatConvert(*interpolation, MATSELLHIP, MAT_INPLACE_MATRIX, interpolation));
+  PetscCall(MatMAIJGetAIJ(P, &aij));
+  PetscCall(PetscObjectComposedDataGetInt((PetscObject)aij, is_copied_id, is_copied, is_current));
+  if (!is_current || !is_copied) {
+    PetscCall(MatConvert_AIJ_SellHip(P, MATSELLHIP, MAT_INITIAL_MATRIX, copy));
+    PetscCall(PetscObjectCompose((PetscObject)P, copy_key, (PetscObject)*copy));
+    PetscCall(MatDestroy(copy));
+    PetscCall(PetscObjectComposedDataSetInt((PetscObject)aij, is_copied_id, 1));
+  }
+  PetscCall(PetscObjectQuery((PetscObject)P, copy_key, (PetscObject *)copy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode DMCreate_DA_WithSellHip(DM dm)
+static PetscErrorCode Multiply(Mat P, PetscBool transposed, Vec x, Vec addend, Vec y)
+{
+  Mat copy = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(GetCopy(P, &copy));
+  if (addend) PetscCall((transposed ? copy->ops->multtransposeadd : copy->ops->multadd)(copy, x, addend, y));
+  else PetscCall((transposed ? copy->ops->multtranspose : copy->ops->mult)(copy, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode MatMult_MAIJ_SellHip(Mat P, Vec x, Vec y)
+{
+  return Multiply(P, PETSC_FALSE, x, NULL, y);
+}
+
+static PetscErrorCode MatMultAdd_MAIJ_SellHip(Mat P, Vec x, Vec addend, Vec y)
+{
+  return Multiply(P, PETSC_FALSE, x, addend, y);
+}
+
+static PetscErrorCode MatMultTranspose_MAIJ_SellHip(Mat P, Vec x, Vec y)
+{
+  return Multiply(P, PETSC_TRUE, x, NULL, y);
+}
+
+static PetscErrorCode MatMultTransposeAdd_MAIJ_SellHip(Mat P, Vec x, Vec addend, Vec y)
+{
+  return Multiply(P, PETSC_TRUE, x, addend, y);
+}
+
+static PetscErrorCode DMCreateInterpolation_SellHip(DM coarse, DM fine, Mat *P, Vec *scaling)
+{
+  PetscBool is_wanted;
+  Mat       aij;
+
+  PetscFunctionBegin;
+  PetscCall(create_interpolation(coarse, fine, P, scaling));
+  PetscCall(PetscStrendswith(fine->mattype, MATSELLHIP, &is_wanted));
+  if (!is_wanted) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatMAIJGetAIJ(*P, &aij));
+  PetscCall(MatConvert_AIJ_SellHip(aij, MATSELLHIP, MAT_INPLACE_MATRIX, &aij));
+  if (aij == *P) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatSetVecType(*P, aij->defaultvectype));
+  (*P)->ops->mult             = MatMult_MAIJ_SellHip;
+  (*P)->ops->multadd          = MatMultAdd_MAIJ_SellHip;
+  (*P)->ops->multtranspose    = MatMultTranspose_MAIJ_SellHip;
+  (*P)->ops->multtransposeadd = MatMultTransposeAdd_MAIJ_SellHip;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode DMCreate_DA_SellHip(DM dm)
 {
   PetscFunctionBegin;
   PetscCall(DMCreate_DA(dm));
@@ -35,6 +98,7 @@ static PetscErrorCode DMCreate_DA_WithSellHip(DM dm)
 PetscErrorCode DMRegister_SellHip(void)
 {
   PetscFunctionBegin;
-  PetscCall(DMRegister(DMDA, DMCreate_DA_WithSellHip));
+  PetscCall(PetscObjectComposedDataRegister(&is_copied_id));
+  PetscCall(DMRegister(DMDA, DMCreate_DA_SellHip));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
