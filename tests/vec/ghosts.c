@@ -128,6 +128,44 @@ static PetscErrorCode CheckOthersBecomeOurs(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* As FEniCSx assembles on one rank. */
+static PetscErrorCode CheckLocalFormOfMatrixVectors(PetscBool is_converted)
+{
+  ISLocalToGlobalMapping numbering;
+  PetscScalar            sum;
+  Mat                    A;
+  Vec                    vectors[3], local;
+
+  PetscFunctionBeginUser;
+  PetscCall((is_converted ? MatCreateAIJ : MatCreateSELLHIP)(PETSC_COMM_SELF, 2, 2, 2, 2, 1, NULL, 0, NULL, &A));
+  PetscCall(ISLocalToGlobalMappingCreate(PETSC_COMM_SELF, 1, 2, (PetscInt[]){0, 1}, PETSC_COPY_VALUES, &numbering));
+  PetscCall(MatSetLocalToGlobalMapping(A, numbering, numbering));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatConvert(A, MATSELLHIP, MAT_INPLACE_MATRIX, &A));
+  PetscCall(MatSetVecType(A, VECSELLHIP));
+  PetscCall(MatCreateVecs(A, &vectors[0], &vectors[1]));
+  PetscCall(VecDuplicate(vectors[1], &vectors[2]));
+  PetscCall(VecSetFromOptions(vectors[0]));
+  for (int i = 0; i < 3; i++) {
+    const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+
+    PetscCall(VecGhostGetLocalForm(vectors[i], &local));
+    Expect(local, "Vector %d has no local form", i);
+    PetscCall(VecSet(local, 3));
+    PetscCall(VecGhostRestoreLocalForm(vectors[i], &local));
+    PetscCall(VecGhostUpdateBegin(vectors[i], ADD_VALUES, SCATTER_REVERSE));
+    PetscCall(VecGhostUpdateEnd(vectors[i], ADD_VALUES, SCATTER_REVERSE));
+    PetscCall(VecSum(vectors[i], &sum));
+    Expect(sum == 6, "A write to the local form of vector %d was lost", i);
+    Expect(DeviceIs("cpu") || Counter(SELLHIP_COUNTER_LAUNCHES) > launches, "Vector %d is not on the device", i);
+    PetscCall(VecDestroy(&vectors[i]));
+  }
+  PetscCall(ISLocalToGlobalMappingDestroy(&numbering));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
   PetscCall(StartTest(&argc, &argv, help));
@@ -138,6 +176,8 @@ int main(int argc, char **argv)
   if (PETSC_VERSION_GE(3, 25, 0)) PetscCall(CheckGhostsSurvive(GHOSTS_FOR_OURS));
   PetscCall(CheckNewGhosts());
   PetscCall(CheckOthersBecomeOurs());
+  PetscCall(CheckLocalFormOfMatrixVectors(PETSC_FALSE));
+  PetscCall(CheckLocalFormOfMatrixVectors(PETSC_TRUE));
   PetscCall(FinishTest());
   return 0;
 }

@@ -8,6 +8,7 @@
 #include "compat/mat/kronecker.h"
 #include "compat/mat/retype.h"
 #include "compat/mat/submatrix.h"
+#include "compat/vec/localform.h"
 #include "mat/impls/sell/install.h"
 #include "mat/product/rmerge.h"
 
@@ -62,6 +63,7 @@ static PetscErrorCode ExtendSellHip(Mat A, PetscBool install)
     MatReplaceMethods(A, petsc, &wrapped[is_parallel]);
   if (install && !is_parallel) PetscCall(MatSeqAIJWrapKronecker(A));
   PetscCall(MatProductCompose_SellHip(A, install));
+  MatGiveVectorsLocalForms(A, install);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -4,6 +4,7 @@
 #include "compat/vec/aliases.h"
 #include "compat/vec/entries.h"
 #include "compat/vec/ghosts.h"
+#include "compat/vec/localform.h"
 #include "compat/vec/plain.h"
 #include "compat/vec/random.h"
 #include "compat/vec/readers.h"
@@ -19,6 +20,7 @@ static PetscErrorCode CreateWithWorkarounds(PetscErrorCode (*create)(Vec), Vec v
   if (is_ghosted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(create(v));
   VecCountReaders(v);
+  PetscCall(VecKeepLocalForm(v));
   PetscCall(VecKeepEntriesAcrossSetType(v));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -46,7 +46,6 @@ static PetscErrorCode VecDuplicate_SellHip(Vec v, Vec *twin)
   PetscCall(PetscObjectListDuplicate(((PetscObject)v)->olist, &((PetscObject)*twin)->olist));
   PetscCall(PetscFunctionListDuplicate(((PetscObject)v)->qlist, &((PetscObject)*twin)->qlist));
   PetscCall(VecSetType(*twin, VecDerivesFromMPI(v) ? VECMPISELLHIP : VECSEQSELLHIP));
-  PetscCall(PetscObjectChangeTypeName((PetscObject)*twin, ((PetscObject)v)->type_name));
   (*twin)->ops->view          = v->ops->view;
   (*twin)->ops->viewnative    = v->ops->viewnative;
   (*twin)->ops->load          = v->ops->load;
