@@ -1,4 +1,6 @@
-/* The news of objects comes from the hooks of PETSc's logging. Events are not hooked, so they cost what they did. */
+/* Limit: PETSc lists no objects, and tells a plugin of none that is made outside a registry, which vec/plain.c and
+   mat/kaij.c need. So the news comes from the hooks of its logging. Events are not hooked, so they cost what they did.
+   Versions: all. Tests: tests/vec/aliases.c and TestKronecker() in tests/mat/parent.c. */
 #include "compat/objects.h"
 
 #include <petscmat.h>
@@ -7,14 +9,12 @@
 PETSC_HASH_SET(HSetObject, PetscObject, PetscHashPointer, PetscHashEqual)
 
 static PetscHSetObject        living;
-static PetscObjectId          newest;
 static const SellHipObserver *observers[2];
 static size_t                 observer_count;
 
 PETSC_UNUSED static PetscErrorCode Tell(PetscObject object, PetscBool is_new)
 {
   PetscFunctionBegin;
-  if (is_new) newest = object->id;
   if (object->classid == MAT_CLASSID || object->classid == VEC_CLASSID)
     PetscCall((is_new ? PetscHSetObjectAdd : PetscHSetObjectDel)(living, object));
   for (size_t i = 0; i < observer_count; i++)
@@ -121,9 +121,4 @@ PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObje
   for (PetscInt i = 0; i < listed; i++)
     if ((*objects)[i]->classid == class) (*objects)[(*count)++] = (*objects)[i];
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscObjectId SellHipNewestObject(void)
-{
-  return newest;
 }

@@ -14,5 +14,3 @@ PETSC_INTERN PetscErrorCode SellHipObserveObjects(const SellHipObserver *observe
 PETSC_INTERN PetscBool SellHipObjectsAreObserved(void);
 /* The living matrices or vectors, in no order, and none if objects are not observed. PetscFree() the array. */
 PETSC_INTERN PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObject *objects[]);
-/* Objects that are made later have larger ids. */
-PETSC_INTERN PetscObjectId SellHipNewestObject(void);

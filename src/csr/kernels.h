@@ -46,9 +46,6 @@ typedef struct SellHipCsrKernels {
                                SellHipScalar *packed);
   /* Adds sums of rows of `packed` to `to`. */
   SellHipStatus (*add_rows)(const SellHipRowSums *sums, int columns, const SellHipScalar *packed, SellHipBlock to);
-  /* to[index[i]] += from[i], for distinct indices */
-  SellHipStatus (*scatter_add)(SellHipIndex count, const SellHipIndex *index, const SellHipScalar *from,
-                               SellHipScalar *to);
 } SellHipCsrKernels;
 
 static inline SELLHIP_ANYWHERE SellHipScalar *SellHipBlockEntry(SellHipBlock block, int64_t i, int64_t j)

@@ -49,7 +49,9 @@ typedef struct {
 
 static inline SellHipStatus Add(const Arrays *arrays)
 {
-  return SellHipDeviceCurrent()->backend->csr->scatter_add(arrays->count, arrays->identity, arrays->x, arrays->y);
+  const SellHipRowSums sums = {arrays->count, arrays->identity, arrays->identity, arrays->identity};
+
+  return SellHipDeviceCurrent()->backend->csr->add_rows(&sums, 1, arrays->x, (SellHipBlock){arrays->y, 1, 0});
 }
 
 static inline void FillRamp(const Arrays *arrays, SellHipScalar host[], int slope)
@@ -88,13 +90,13 @@ static inline bool HoldsRamp(const Arrays *arrays, const SellHipScalar *device, 
 static inline Arrays CreateArrays(SellHipIndex count)
 {
   Arrays        arrays   = {.count = count, .bytes = (size_t)count * sizeof(SellHipScalar)};
-  SellHipIndex *identity = malloc((size_t)count * sizeof(*identity));
+  SellHipIndex *identity = malloc(((size_t)count + 1) * sizeof(*identity));
 
-  for (SellHipIndex i = 0; i < count; i++) identity[i] = i;
-  Must(SellHipAllocateArray(count, &arrays.identity));
+  for (SellHipIndex i = 0; i <= count; i++) identity[i] = i;
+  Must(SellHipAllocateArray(count + 1, &arrays.identity));
   Must(SellHipAllocateArray(count, &arrays.x));
   Must(SellHipAllocateArray(count, &arrays.y));
-  Must(SellHipUpload(arrays.identity, identity, (size_t)count * sizeof(*identity)));
+  Must(SellHipUpload(arrays.identity, identity, ((size_t)count + 1) * sizeof(*identity)));
   UploadRamp(&arrays, arrays.x, 1);
   UploadRamp(&arrays, arrays.y, 0);
   free(identity);

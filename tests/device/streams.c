@@ -26,6 +26,12 @@ static void WaitFor(SellHipStream stream)
   Must(SellHipEventWait(event));
 }
 
+/* The emulator sees the arrays that are arguments of a kernel, and Add() passes y within a struct. */
+static SellHipStatus CopyByKernel(const Arrays *arrays)
+{
+  return SellHipDeviceCurrent()->backend->csr->gather(arrays->count, arrays->identity, arrays->x, arrays->y);
+}
+
 /* Adds x to y 20 times, replaces x by 3 x, adds that 20 times, fetches y and clears it. */
 static SellHipStatus Exchange(const Arrays *arrays, Wait left_out)
 {
@@ -34,7 +40,8 @@ static SellHipStatus Exchange(const Arrays *arrays, Wait left_out)
   SellHipTry(SellHipStreamUpload(SELLHIP_COPY_STREAM, arrays->x, up, arrays->bytes));
   if (left_out != WORK_AFTER_UPLOAD) SellHipTry(Order(SELLHIP_COPY_STREAM, SELLHIP_WORK_STREAM));
   for (int i = 0; i < 20; i++) SellHipTry(Add(arrays));
-  if (left_out != DOWNLOAD_AFTER_WRITERS) SellHipTry(Order(SELLHIP_WORK_STREAM, SELLHIP_COPY_STREAM));
+  if (left_out == DOWNLOAD_AFTER_WRITERS) SellHipTry(CopyByKernel(arrays));
+  else SellHipTry(Order(SELLHIP_WORK_STREAM, SELLHIP_COPY_STREAM));
   SellHipTry(SellHipStreamDownload(SELLHIP_COPY_STREAM, down, arrays->y, arrays->bytes));
   if (left_out != WORK_AFTER_DOWNLOAD) SellHipTry(Order(SELLHIP_COPY_STREAM, SELLHIP_WORK_STREAM));
   SellHipTry(SellHipZero(arrays->y, arrays->bytes));

@@ -4,7 +4,7 @@
    Versions: 3.18 to 3.26. Tests: tests/ksp/solvers.c for PCCP and PCTFS, tests/mat/graphs.c for GAMG,
    tests/ksp/pivots.c for PCILU. */
 #include "compat/ksp/workarounds.h"
-#include "compat/mat/mat.h"
+#include "compat/mat/exactname.h"
 #include "ksp/wrap.h"
 #include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/type.h"

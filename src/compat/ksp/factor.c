@@ -4,7 +4,7 @@
    Versions: 3.18 to 3.26. Test: tests/dense/sparse.c. */
 #include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
-#include "mat/impls/dense/tiled/tiledimpl.h"
+#include "mat/impls/dense/tiled/access.h"
 
 static PetscErrorCode Apply(PC pc, PetscErrorCode (*apply)(PC, Mat, Mat), Mat X, Mat Y)
 {

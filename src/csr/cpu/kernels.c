@@ -44,13 +44,6 @@ static SellHipStatus AddRows(const SellHipRowSums *sums, int columns, const Sell
   return SELLHIP_OK;
 }
 
-static SellHipStatus ScatterAdd(SellHipIndex count, const SellHipIndex *index, const SellHipScalar *from,
-                                SellHipScalar *to)
-{
-  for (SellHipIndex i = 0; i < count; i++) to[index[i]] += from[i];
-  return SELLHIP_OK;
-}
-
 static SellHipStatus Join(const SellHipJoinArrays *arrays, SellHipJoinStep step, SellHipIndex rows)
 {
   for (SellHipIndex row = 0; row < rows; row++) SellHipJoinRow(arrays, step, row);
@@ -98,5 +91,4 @@ const SellHipCsrKernels SellHipCpuCsrKernels = {
     .gather      = Gather,
     .gather_rows = GatherRows,
     .add_rows    = AddRows,
-    .scatter_add = ScatterAdd,
 };

@@ -102,17 +102,6 @@ void add_rows(const SellHipRowSums *sums, int columns, const Scalar *packed, Sel
   launch(add_row_sums, grid_for(int64_t(sums->count) * columns), *sums, columns, packed, to);
 }
 
-__global__ void add_entries(Index count, const Index *index, const Scalar *from, Scalar *to)
-{
-  const int64_t i = thread_in_grid();
-  if (i < count) to[index[i]] += from[i];
-}
-
-void scatter_add(Index count, const Index *index, const Scalar *from, Scalar *to)
-{
-  launch(add_entries, grid_for(count), count, index, from, to);
-}
-
 void join(const SellHipJoinArrays *arrays, SellHipJoinStep step, Index rows)
 {
   launch(join_rows, grid_for(rows), *arrays, step, rows);
@@ -125,7 +114,7 @@ void renumber(int64_t count, const Index *from, const Index *table, Index offset
 
 } // namespace
 
-SellHipCsrKernels csr_kernels = {entry<survey>, entry<transpose>,   entry<join>,     entry<renumber>,
-                                 entry<gather>, entry<gather_rows>, entry<add_rows>, entry<scatter_add>};
+SellHipCsrKernels csr_kernels = {entry<survey>, entry<transpose>,   entry<join>,    entry<renumber>,
+                                 entry<gather>, entry<gather_rows>, entry<add_rows>};
 
 } // namespace sellhip

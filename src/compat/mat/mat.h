@@ -1,3 +1,0 @@
-#pragma once
-
-#include "compat/mat/exactname.h"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "mat/impls/dense/tiled/access.h"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "vec/impls/sellhip/mirror.h"
