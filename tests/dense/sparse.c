@@ -5,6 +5,7 @@ static const char help[] = "sellhip times a dense matrix agrees exactly with aij
 #include <petscksp.h>
 
 #include <math.h>
+#include <string.h>
 
 static PetscErrorCode Multiply(PetscBool transposed, Mat A, Mat X, MatReuse reuse, Mat *Y)
 {
@@ -158,12 +159,13 @@ static PetscErrorCode TestInfinity(void)
 }
 
 /* KSPMatSolve() takes densetiled columns, and its solution has a small residual. */
-static PetscErrorCode TestSolve(KSPType ksp_type, PCType pc_type)
+static PetscErrorCode TestSolve(KSPType ksp_type, PCType pc_type, PetscInt levels)
 {
-  Mat       A, B, X, R;
-  KSP       ksp;
-  PC        pc;
-  PetscReal norm;
+  Mat        A, B, X, R;
+  KSP        ksp;
+  PC         pc;
+  PetscReal  norm;
+  PetscInt64 transfers;
 
   PetscFunctionBeginUser;
   PetscCall(CreateTridiagonal(MATSELLHIP, PETSC_DECIDE, 12, &A));
@@ -174,6 +176,11 @@ static PetscErrorCode TestSolve(KSPType ksp_type, PCType pc_type)
   PetscCall(KSPSetType(ksp, ksp_type));
   PetscCall(KSPGetPC(ksp, &pc));
   PetscCall(PCSetType(pc, pc_type));
+  PetscCall(PCFactorSetLevels(pc, levels));
+  PetscCall(KSPSetUp(ksp));
+  transfers = Transfers();
+  PetscCall(KSPMatSolve(ksp, B, X));
+  Expect(Transfers() == transfers || strcmp(pc_type, PCILU) != 0 || levels > 0, "ILU(0) took its columns to the host");
   PetscCall(KSPSetMatSolveBatchSize(ksp, 2));
   PetscCall(MatZeroEntries(X));
   PetscCall(KSPMatSolve(ksp, B, X));
@@ -216,11 +223,12 @@ int main(int argc, char **argv)
     PetscCall(TestMatrix(twin, 0, (const PetscInt[]){4, -1}));
   }
   PetscCall(TestInfinity());
-  PetscCall(TestSolve(KSPCG, PCJACOBI));
+  PetscCall(TestSolve(KSPCG, PCJACOBI, 0));
   if (ranks == 1) {
-    PetscCall(TestSolve(KSPPREONLY, PCILU));
-    PetscCall(TestSolve(KSPPREONLY, PCLU));
-    PetscCall(TestSolve(KSPPREONLY, PCCHOLESKY));
+    PetscCall(TestSolve(KSPPREONLY, PCILU, 0));
+    PetscCall(TestSolve(KSPPREONLY, PCILU, 1)); /* which falls back to the host */
+    PetscCall(TestSolve(KSPPREONLY, PCLU, 0));
+    PetscCall(TestSolve(KSPPREONLY, PCCHOLESKY, 0));
   }
   PetscCall(FinishTest());
   return 0;

@@ -86,7 +86,7 @@ static PetscErrorCode SolveAndAdd(Mat F, Vec b, Vec x)
 }
 
 /* b is the second of two right-hand sides. */
-static PetscErrorCode SolveForBlock(Mat F, Vec b, Vec x)
+static PetscErrorCode SolveForBlock(Mat F, PetscBool in_place, Vec b, Vec x)
 {
   Mat      B, X;
   Vec      column;
@@ -99,17 +99,27 @@ static PetscErrorCode SolveForBlock(Mat F, Vec b, Vec x)
   PetscCall(MatDenseGetColumnVecWrite(B, 1, &column));
   PetscCall(VecCopy(b, column));
   PetscCall(MatDenseRestoreColumnVecWrite(B, 1, &column));
-  PetscCall(MatMatSolve(F, B, X));
-  PetscCall(MatGetColumnVector(X, x, 1));
+  PetscCall(MatMatSolve(F, B, in_place ? B : X));
+  PetscCall(MatGetColumnVector(in_place ? B : X, x, 1));
   PetscCall(MatDestroy(&B));
   PetscCall(MatDestroy(&X));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode SolveBlockApart(Mat F, Vec b, Vec x)
+{
+  return SolveForBlock(F, PETSC_FALSE, b, x);
+}
+
+static PetscErrorCode SolveBlockInPlace(Mat F, Vec b, Vec x)
+{
+  return SolveForBlock(F, PETSC_TRUE, b, x);
+}
+
 static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char what[])
 {
-  PetscErrorCode (*const solves[])(Mat, Vec, Vec) = {MatSolve,      MatSolveTranspose, SolveAndAdd,
-                                                     SolveForBlock, MatForwardSolve,   MatBackwardSolve};
+  PetscErrorCode (*const solves[])(Mat, Vec, Vec) = {
+      MatSolve, MatSolveTranspose, SolveAndAdd, SolveBlockApart, SolveBlockInPlace, MatForwardSolve, MatBackwardSolve};
   PetscBool     same_bits;
   MatFactorType type;
   Vec           b, x, twin_b, expected;
@@ -119,7 +129,7 @@ static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char 
   PetscCall(MatCreateVecs(twin, &expected, &twin_b));
   PetscCall(FillExact(b, 1));
   PetscCall(FillExact(twin_b, 1));
-  for (int i = 0; i < (halves ? 6 : 4); i++) {
+  for (int i = 0; i < (halves ? 7 : 5); i++) {
     const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
 
     PetscCall(solves[i](F, b, x));
@@ -128,7 +138,7 @@ static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char 
     PetscCall(solves[i](F, b, expected));
     PetscCall(VecEqual(x, expected, &same_bits));
     Expect(same_bits, "%s: solve %d changes from run to run", what, i);
-    PetscCall(solves[i](twin, twin_b, expected));
+    PetscCall((solves[i] == SolveBlockInPlace ? MatSolve : solves[i])(twin, twin_b, expected));
     PetscCall(ExpectClose(x, expected, what));
   }
   PetscCall(MatGetFactorType(F, &type));

@@ -5,17 +5,20 @@
 #include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
 #include "mat/impls/dense/tiled/access.h"
+#include "mat/impls/sell/factor/factorimpl.h"
 
 static PetscErrorCode Apply(PC pc, PetscErrorCode (*apply)(PC, Mat, Mat), Mat X, Mat Y)
 {
   Mat            factor = NULL, plain_x = X, plain_y = Y;
+  PetscBool      asks_for_name;
   PetscErrorCode error;
 
   PetscFunctionBegin;
   if (MatIsDenseTiled(X) || MatIsDenseTiled(Y)) PetscCall(PCFactorGetMatrix(pc, &factor));
-  /* A factor with no block solve takes a column at a time, which need not leave the device. */
-  if (factor && factor->ops->matsolve && MatIsDenseTiled(X)) PetscCall(MatTiledGetAlias(X, SELLHIP_READ, &plain_x));
-  if (factor && factor->ops->matsolve && MatIsDenseTiled(Y)) PetscCall(MatTiledGetAlias(Y, SELLHIP_WRITE, &plain_y));
+  /* Ours, and a factor with no block solve, take a column at a time, which need not leave the device. */
+  asks_for_name = (PetscBool)(factor && factor->ops->matsolve && !MatFactorIsOnDevice_SellHip(factor));
+  if (asks_for_name && MatIsDenseTiled(X)) PetscCall(MatTiledGetAlias(X, SELLHIP_READ, &plain_x));
+  if (asks_for_name && MatIsDenseTiled(Y)) PetscCall(MatTiledGetAlias(Y, SELLHIP_WRITE, &plain_y));
   error = apply(pc, plain_x, plain_y);
   if (plain_x != X) PetscCall(MatTiledRestoreAlias(X, SELLHIP_READ, &plain_x));
   if (plain_y != Y) PetscCall(MatTiledRestoreAlias(Y, SELLHIP_WRITE, &plain_y));

@@ -27,6 +27,8 @@ typedef struct {
 PETSC_INTERN PetscErrorCode MatSolverTypeRegister_SellHip(void);
 PETSC_INTERN void           MatFactorSetSolveOps_SellHip(Mat F);
 PETSC_INTERN PetscErrorCode MatFactorSymbolicOnHost_SellHip(Mat F, Mat A, const MatFactorInfo *info);
+/* For a factor of any solver type. One of ours that has fallen back to PETSc's code is not. */
+PETSC_INTERN PetscBool MatFactorIsOnDevice_SellHip(Mat F);
 
 /* Plans for the square `matrix`, or with `symmetric` for the symmetric matrix that shares its reordered upper
    triangle. The plan may point into `matrix`. `feasible` is false if the diagonal is not all stored, or if the factor's

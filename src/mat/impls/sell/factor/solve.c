@@ -129,3 +129,8 @@ void MatFactorSetSolveOps_SellHip(Mat F)
   F->ops->backwardsolve = MatBackwardSolve_SellHip;
   F->ops->getinertia    = MatGetInertia_SellHipFactor;
 }
+
+PetscBool MatFactorIsOnDevice_SellHip(Mat F)
+{
+  return (PetscBool)(F->ops->solve == MatSolve_SellHip);
+}
