@@ -14,7 +14,7 @@ typedef struct {
   PetscBool          view_agrees;
 } Outcome;
 
-typedef enum { PLAIN, TRANSPOSED, NEW_VALUES } Variant;
+typedef enum { PLAIN, TRANSPOSED, NEW_VALUES, OPEN_RIGHT_SIDE } Variant;
 
 /* Joins neighbours in threes: an interpolation for PCMG, of A's own type. */
 static PetscErrorCode CreateInterpolation(Mat A, Mat *P)
@@ -40,15 +40,18 @@ static PetscErrorCode CreateInterpolation(Mat A, Mat *P)
 static PetscErrorCode Solve(GridProblem problem, MatType type, const char options[], Variant variant, const char view[],
                             Outcome *outcome)
 {
-  Mat       A;
-  Vec       b;
-  KSP       ksp;
-  PC        pc;
-  PetscBool is_mg;
-  char      all_options[512];
+  Mat                A;
+  Vec                b;
+  KSP                ksp;
+  PC                 pc;
+  PetscBool          is_mg;
+  char               all_options[512];
+  const PetscScalar *open;
 
   PetscFunctionBeginUser;
   PetscCall(CreateGridMatrix(PETSC_COMM_WORLD, problem, type, &A));
+  /* PETSc's own GPU vectors allow no work while their array is out. */
+  if (variant == OPEN_RIGHT_SIDE && !strcmp(type, MATSELLHIP)) PetscCall(MatSetVecType(A, VECSELLHIP));
   PetscCall(MatCreateVecs(A, &outcome->x, &b));
   PetscCall(FillExact(b, 1));
   /* Too few steps for rounding to grow, or for a tolerance to fall between the twins. */
@@ -63,7 +66,13 @@ static PetscErrorCode Solve(GridProblem problem, MatType type, const char option
     PetscCall(PCMGSetInterpolation(pc, 1, P));
     PetscCall(MatDestroy(&P));
   }
+  if (variant == OPEN_RIGHT_SIDE) PetscCall(VecGetArrayRead(b, &open));
   PetscCall((variant == TRANSPOSED ? KSPSolveTranspose : KSPSolve)(ksp, b, outcome->x));
+  if (variant == OPEN_RIGHT_SIDE) {
+    PetscCall(VecSet(b, 7));
+    Expect(open[0] == 7, "%s: the open array of the right-hand side missed a write", options);
+    PetscCall(VecRestoreArrayRead(b, &open));
+  }
   if (variant == NEW_VALUES) {
     PetscCall(MatScale(A, 2));
     PetscCall(MatShift(A, 0.125));
@@ -143,6 +152,8 @@ static PetscErrorCode CompareKrylovMethods(void)
     PetscCall(Compare(symmetric, options, PLAIN, NULL));
   }
   PetscCall(PetscFree(types));
+  PetscCall(Compare(symmetric, "-ksp_type fbcgsr -pc_type jacobi", OPEN_RIGHT_SIDE, NULL));
+  if (OptionsFor(KSPIBCGS)) PetscCall(Compare(symmetric, "-ksp_type ibcgs -pc_type jacobi", OPEN_RIGHT_SIDE, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

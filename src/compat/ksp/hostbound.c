@@ -1,5 +1,6 @@
 /* Limit: KSPIBCGS and KSPFBCGSR go on using their vectors' arrays after they have restored them. That is wrong for a
-   vector with a copy on a device, so during their solves such vectors are held on the host.
+   vector with a copy on a device, so during their solves such vectors are held on the host. They also refuse a
+   right-hand side that is not marked `petscnative`, as ours is not while it is open for reading (compat/vec/readers.c).
    Versions: 3.18 to 3.26. Test: tests/ksp/solvers.c, on any device but the cpu. */
 #include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
@@ -49,18 +50,22 @@ static PetscErrorCode LetGo(Hold *hold)
 
 static PetscErrorCode KSPSolve_OnHost(KSP ksp, PetscErrorCode (*parent)(KSP))
 {
-  const PetscInt count = ksp->nwork + 1;
-  Hold          *holds;
-  Mat            A;
-  PetscBool      ours;
-  PetscErrorCode error;
+  const PetscInt  count   = ksp->nwork + 1;
+  const Vec       b       = ksp->vec_rhs;
+  const PetscBool is_open = (PetscBool)(VecHasMirror_SellHip(b) && !b->petscnative);
+  Hold           *holds;
+  Mat             A;
+  PetscBool       ours;
+  PetscErrorCode  error;
 
   PetscFunctionBegin;
   PetscCall(KSPGetOperators(ksp, &A, NULL));
   PetscCall(MatIsSellHip(A, &ours));
   PetscCall(PetscMalloc1(count, &holds));
   for (PetscInt i = 0; i < count; i++) PetscCall(HoldOnHost(i ? &ksp->work[i - 1] : &ksp->vec_sol, ours, &holds[i]));
+  if (is_open) b->petscnative = PETSC_TRUE;
   error = parent(ksp);
+  if (is_open) b->petscnative = PETSC_FALSE;
   for (PetscInt i = 0; i < count; i++) PetscCall(LetGo(&holds[i]));
   PetscCall(PetscFree(holds));
   PetscCall(error);
