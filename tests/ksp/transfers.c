@@ -10,12 +10,16 @@ enum { FEW = 2, MORE = 5, SCALARS_PER_RANK = 12 };
 static PetscErrorCode CountHalo(Mat A, PetscInt64 *entries)
 {
   PetscBool parallel;
-  PetscInt  ghosts = 0;
+  PetscInt  ghosts = 0, rows, aij_rows;
+  Mat       aij;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscObjectBaseTypeCompare((PetscObject)A, MATMPIAIJ, &parallel));
-  if (parallel) PetscCall(MatGetGhosts(A, &ghosts, NULL));
-  *entries = 2 * (PetscInt64)ghosts;
+  PetscCall(MatMAIJGetAIJ(A, &aij)); /* which is A, unless that is a DMDA's interpolation */
+  PetscCall(MatGetSize(A, &rows, NULL));
+  PetscCall(MatGetSize(aij, &aij_rows, NULL));
+  PetscCall(PetscObjectBaseTypeCompare((PetscObject)aij, MATMPIAIJ, &parallel));
+  if (parallel) PetscCall(MatGetGhosts(aij, &ghosts, NULL));
+  *entries = 2 * (PetscInt64)ghosts * (rows / aij_rows);
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, entries, 1, MPIU_INT64, MPI_SUM, PETSC_COMM_WORLD));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -207,7 +207,7 @@ static PetscErrorCode ExpectSameOnDevice(Mat P, Mat twin)
 /* With several unknowns at a point, a DMDA's interpolation is a MAIJ. */
 static PetscErrorCode ByDmWithFields(MatType type)
 {
-  Mat A[2], P[2], one_field[2], coarse[2];
+  Mat A[2], P[2], one_field[2], coarse[2], addend;
 
   PetscFunctionBeginUser;
   for (int i = 0; i < 2; i++) PetscCall(MatricesOfGrid(i ? MATAIJ : type, 2, &A[i], &P[i]));
@@ -215,10 +215,16 @@ static PetscErrorCode ByDmWithFields(MatType type)
   for (int i = 0; i < 2; i++) {
     PetscCall(MatMAIJRedimension(P[i], 1, &one_field[i]));
     PetscCall(MatScale(one_field[i], 2)); /* which P shares */
-    PetscCall(MatPtAP(A[i], P[i], MAT_INITIAL_MATRIX, PETSC_DEFAULT, &coarse[i]));
   }
   PetscCall(ExpectSameProducts(one_field[0], one_field[1], "MatMAIJRedimension()"));
   PetscCall(ExpectSameOnDevice(P[0], P[1]));
+  for (int i = 0; i < 2; i++) { /* with several ranks, this leaves the state alone */
+    PetscCall(MatDuplicate(one_field[i], MAT_COPY_VALUES, &addend));
+    PetscCall(MatAXPY(one_field[i], 2, addend, SAME_NONZERO_PATTERN));
+    PetscCall(MatDestroy(&addend));
+  }
+  PetscCall(ExpectSameOnDevice(P[0], P[1]));
+  for (int i = 0; i < 2; i++) PetscCall(MatPtAP(A[i], P[i], MAT_INITIAL_MATRIX, PETSC_DEFAULT, &coarse[i]));
   PetscCall(ExpectSameProducts(coarse[0], coarse[1], "A Galerkin product with a MAIJ"));
   for (int i = 0; i < 2; i++) {
     PetscCall(MatDestroy(&coarse[i]));

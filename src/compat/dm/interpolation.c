@@ -14,24 +14,57 @@ PETSC_EXTERN PetscErrorCode DMCreate_DA(DM);
 static PetscErrorCode (*create_interpolation)(DM, DM, Mat *, Vec *);
 
 static const char copy_key[] = "SellHipCopyOfMAIJ";
-static PetscInt   is_copied_id; /* a mark on the MAIJ's AIJ, which PETSc forgets when that changes */
+static PetscInt   is_copied_id; /* a mark on the MAIJ's AIJ and its blocks, which PETSc forgets when they change */
 
-static PetscErrorCode GetCopy(Mat P, Mat *copy)
+/* Whether A has changed since the last call. */
+static PetscErrorCode TakeChange(Mat A, PetscBool *has_changed)
 {
   PetscInt  is_copied = 0;
   PetscBool is_current;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectComposedDataGetInt((PetscObject)A, is_copied_id, is_copied, is_current));
+  *has_changed = (PetscBool)(!is_current || !is_copied);
+  PetscCall(PetscObjectComposedDataSetInt((PetscObject)A, is_copied_id, 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* New values may show only in the state of a block, as after MatAXPY(), and perhaps on one rank alone. */
+static PetscErrorCode RefreshBlocks(Mat aij, Mat copy, PetscBool copy_is_new)
+{
+  Mat from[2], to[2], expanded;
+
+  PetscFunctionBegin;
+  PetscCall(MatMPIAIJGetSeqAIJ(aij, &from[0], &from[1], NULL));
+  PetscCall(MatMPIAIJGetSeqAIJ(copy, &to[0], &to[1], NULL));
+  for (int i = 0; i < 2; i++) {
+    PetscBool has_changed = PETSC_FALSE;
+
+    PetscCall(TakeChange(from[i], &has_changed));
+    if (!has_changed || copy_is_new) continue;
+    PetscCall(MatCreateMAIJ(from[i], copy->rmap->N / aij->rmap->N, &expanded));
+    PetscCall(MatConvert_AIJ_SellHip(expanded, MATSELLHIP, MAT_REUSE_MATRIX, &to[i]));
+    PetscCall(MatDestroy(&expanded));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GetCopy(Mat P, Mat *copy)
+{
+  PetscBool has_changed = PETSC_FALSE;
   Mat       aij;
 
   PetscFunctionBegin;
   PetscCall(MatMAIJGetAIJ(P, &aij));
-  PetscCall(PetscObjectComposedDataGetInt((PetscObject)aij, is_copied_id, is_copied, is_current));
-  if (!is_current || !is_copied) {
+  PetscCall(TakeChange(aij, &has_changed));
+  if (has_changed) PetscCall(PetscObjectCompose((PetscObject)P, copy_key, NULL));
+  PetscCall(PetscObjectQuery((PetscObject)P, copy_key, (PetscObject *)copy));
+  if (!*copy) {
     PetscCall(MatConvert_AIJ_SellHip(P, MATSELLHIP, MAT_INITIAL_MATRIX, copy));
     PetscCall(PetscObjectCompose((PetscObject)P, copy_key, (PetscObject)*copy));
-    PetscCall(MatDestroy(copy));
-    PetscCall(PetscObjectComposedDataSetInt((PetscObject)aij, is_copied_id, 1));
+    PetscCall(PetscObjectDereference((PetscObject)*copy));
   }
-  PetscCall(PetscObjectQuery((PetscObject)P, copy_key, (PetscObject *)copy));
+  if (P->rmap->size > 1) PetscCall(RefreshBlocks(aij, *copy, has_changed));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
