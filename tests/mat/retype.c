@@ -109,12 +109,14 @@ static PetscErrorCode End(Life *life)
 static PetscErrorCode ChangeType(Life *life)
 {
   const MatType  type = ChooseType(life);
-  const PetscInt way  = RandomBelow(&life->random, 3);
+  const PetscInt way  = RandomBelow(&life->random, 4);
   MatType        name;
 
   PetscFunctionBeginUser;
   if (way == 0 && life->A->assembled) PetscCall(MatConvert(life->A, type, MAT_INPLACE_MATRIX, &life->A));
   else if (way == 1) PetscCall(SetMatOptions(life->A, "-mat_type %s", type));
+  else if (way == 2 && life->A->rmap->size == 1 && !strcmp(type, MATAIJ))
+    PetscCall(MatSeqAIJSetType(life->A, MATSEQAIJ));
   else PetscCall(MatSetType(life->A, type));
   PetscCall(MatGetType(life->A, &name));
   Expect(!strstr(name, MATSELLHIP) == !strstr(type, MATSELLHIP), "Asking for %s gave %s", type, name);
