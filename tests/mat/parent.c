@@ -153,6 +153,8 @@ static PetscErrorCode TestKronecker(void)
   for (int i = 0; i < 2; i++) PetscCall(MatScale(factor[i], 2));
   PetscCall(ExpectEqual(K[0], K[1], "KAIJ with new values"));
   PetscCall(ExpectSameProducts(factor[0], factor[1], "A KAIJ's factor"));
+  /* This looks at the name before it calls any method. */
+  if (PetscGlobalSize == 1) ExpectError(MatKAIJSetAIJ(K[0], factor[0]), MATSELLHIP);
   PetscCall(MatDestroy(&K[0]));
 
   /* One that is built in steps, with other objects made in between. */

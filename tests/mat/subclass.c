@@ -207,6 +207,12 @@ static PetscErrorCode TestMumps(MatType type, MatFactorType kind)
   PetscCall(MatMumpsGetInverse(F, transposed));
   PetscCall(ExpectInverse(B, n, "MatMumpsGetInverse()"));
   PetscCall(ExpectSellHip(B, "MUMPS's right-hand side"));
+  /* This looks at the name before it calls any method. */
+  ExpectError(MatMumpsGetInverseTranspose(F, B), "MATAIJ");
+  PetscCall(MatSetType(B, MATAIJ));
+  PetscCall(MatZeroEntries(B));
+  PetscCall(MatMumpsGetInverseTranspose(F, B));
+  PetscCall(ExpectInverse(B, n, "MatMumpsGetInverseTranspose()"));
   PetscCall(MatDestroy(&transposed));
   PetscCall(MatDestroy(&X));
   PetscCall(MatDestroy(&B));
