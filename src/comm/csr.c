@@ -17,6 +17,62 @@ PetscErrorCode SellHipParallelCsrCreate(PetscLayout rows, PetscLayout columns, P
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static SellHipStatus DownloadGhosts(const SellHipCsrView *rows, const SellHipRankColumns *columns, PetscInt count,
+                                    PetscInt ghost[])
+{
+  PetscInt     *list;
+  SellHipStatus status;
+
+  SellHipTry(SellHipAllocateArray(count, &list));
+  status = SellHipDeviceCurrent()->backend->csr->list_ghosts(rows, columns, list, &count);
+  if (!status) status = SellHipDownload(ghost, list, (size_t)count * sizeof(*list));
+  SellHipRelease(list);
+  return status;
+}
+
+static SellHipStatus Localize(const SellHipCsr *global, SellHipParallelCsr *matrix)
+{
+  const PetscLayout  layout  = matrix->column_layout;
+  SellHipRankColumns columns = {layout->rstart, layout->n, matrix->ghost_count, matrix->ghosts_below, NULL};
+  SellHipBuffer      ghosts  = NULL;
+  SellHipCsrView     from;
+  SellHipCsrArrays   to;
+  SellHipStatus      status;
+
+  SellHipTry(SellHipCsrCreateLike(global, &matrix->rows));
+  SellHipCsrShareValues(matrix->rows, global);
+  matrix->rows->columns = layout->n + matrix->ghost_count;
+  if (layout->size == 1) return SELLHIP_OK;
+  SellHipBufferRelease(&matrix->rows->column);
+  SellHipTry(SellHipCsrRead(global, &from));
+  SellHipTry(SellHipCsrWrite(matrix->rows, SELLHIP_CSR_COLUMNS, &to));
+  status = SellHipBufferFromHost(matrix->ghost_column, (size_t)matrix->ghost_count * sizeof(PetscInt), &ghosts);
+  if (!status) status = SellHipBufferUse(ghosts, &columns.ghost);
+  if (!status) status = SellHipDeviceCurrent()->backend->csr->localize(&from, &columns, to.column);
+  SellHipBufferRelease(&ghosts);
+  return status;
+}
+
+PetscErrorCode SellHipParallelCsrFromGlobal(PetscLayout rows, PetscLayout columns, const SellHipCsr *global,
+                                            SellHipParallelCsr *matrix)
+{
+  const SellHipRankColumns own   = {.first_own = columns->rstart, .owned = columns->n};
+  PetscInt                 count = 0, *ghost;
+  SellHipCsrView           view;
+  SellHipStatus            status;
+
+  PetscFunctionBegin;
+  SellHipCall(SellHipCsrRead(global, &view));
+  if (columns->size > 1) SellHipCall(SellHipDeviceCurrent()->backend->csr->list_ghosts(&view, &own, NULL, &count));
+  PetscCall(PetscCalloc1(count, &ghost));
+  status = count ? DownloadGhosts(&view, &own, count, ghost) : SELLHIP_OK;
+  if (count) PetscCall(PetscSortRemoveDupsInt(&count, ghost));
+  PetscCall(SellHipParallelCsrCreate(rows, columns, count, ghost, matrix));
+  PetscCall(PetscFree(ghost));
+  SellHipCall(status ? status : Localize(global, matrix));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SellHipParallelCsrDestroy(SellHipParallelCsr *matrix)
 {
   PetscFunctionBegin;

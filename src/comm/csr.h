@@ -16,6 +16,10 @@ typedef struct {
 /* The caller adds the rows. The ghost columns may come in any order. */
 PETSC_INTERN PetscErrorCode SellHipParallelCsrCreate(PetscLayout rows, PetscLayout columns, PetscInt ghost_count,
                                                      const PetscInt ghost_column[], SellHipParallelCsr *matrix);
+/* From the rank's rows with global columns, whose row starts and values it shares. Only the ghost columns come to the
+   host. Not collective, and the result must be destroyed even after a failure. */
+PETSC_INTERN PetscErrorCode SellHipParallelCsrFromGlobal(PetscLayout rows, PetscLayout columns,
+                                                         const SellHipCsr *global, SellHipParallelCsr *matrix);
 PETSC_INTERN PetscErrorCode SellHipParallelCsrDestroy(SellHipParallelCsr *matrix);
 /* Collective the first time. */
 PETSC_INTERN PetscErrorCode SellHipParallelCsrGetRoutes(SellHipParallelCsr *matrix, const SellHipRoutes **routes);

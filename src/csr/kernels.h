@@ -2,6 +2,7 @@
 #pragma once
 
 #include "csr/survey.h"
+#include "device/search.h"
 
 typedef struct {
   SellHipIndex  *row_start, *column;
@@ -29,6 +30,12 @@ typedef struct {
   SellHipIndex     first_own; /* its column in the whole */
 } SellHipJoinArrays;
 
+/* The columns that a rank has: `owned` of them from `first_own` on, and the ascending ghosts. */
+typedef struct {
+  SellHipIndex        first_own, owned, ghost_count, ghosts_below;
+  const SellHipIndex *ghost;
+} SellHipRankColumns;
+
 typedef struct SellHipCsrKernels {
   /* The result is on the host. */
   SellHipStatus (*survey)(const SellHipCsrView *matrix, SellHipCsrSurvey *survey);
@@ -39,6 +46,12 @@ typedef struct SellHipCsrKernels {
   /* to[i] = table[from[i]] + offset, where a NULL table is 0, 1, 2, ... */
   SellHipStatus (*renumber)(int64_t count, const SellHipIndex *from, const SellHipIndex *table, SellHipIndex offset,
                             SellHipIndex *to);
+  /* Counts the entries whose columns are not among the rank's own, on the host. Lists those columns too, in any order,
+     unless `list` is NULL. */
+  SellHipStatus (*list_ghosts)(const SellHipCsrView *matrix, const SellHipRankColumns *columns, SellHipIndex *list,
+                               SellHipIndex *count);
+  /* Writes each entry's place among the rank's columns. */
+  SellHipStatus (*localize)(const SellHipCsrView *matrix, const SellHipRankColumns *columns, SellHipIndex *column);
   /* to[i] = from[index[i]] */
   SellHipStatus (*gather)(SellHipIndex count, const SellHipIndex *index, const SellHipScalar *from, SellHipScalar *to);
   /* Row i of `packed`, which has `columns` entries to a row, = row index[i] of `from` */
@@ -51,6 +64,18 @@ typedef struct SellHipCsrKernels {
 static inline SELLHIP_ANYWHERE SellHipScalar *SellHipBlockEntry(SellHipBlock block, int64_t i, int64_t j)
 {
   return block.array + i * block.row_stride + j * block.column_stride;
+}
+
+static inline SELLHIP_ANYWHERE bool SellHipIsGhost(const SellHipRankColumns *columns, SellHipIndex global)
+{
+  return global < columns->first_own || global - columns->first_own >= columns->owned;
+}
+
+static inline SELLHIP_ANYWHERE SellHipIndex SellHipLocalColumn(const SellHipRankColumns *columns, SellHipIndex global)
+{
+  if (!SellHipIsGhost(columns, global)) return global - columns->first_own + columns->ghosts_below;
+  return SellHipCountBelow(columns->ghost, columns->ghost_count, global) +
+         (global < columns->first_own ? 0 : columns->owned);
 }
 
 static inline SELLHIP_ANYWHERE void SellHipAddRowSum(const SellHipRowSums *sums, int64_t i, int j, int columns,

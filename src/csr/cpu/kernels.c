@@ -57,6 +57,24 @@ static SellHipStatus Renumber(int64_t count, const SellHipIndex *from, const Sel
   return SELLHIP_OK;
 }
 
+static SellHipStatus ListGhosts(const SellHipCsrView *matrix, const SellHipRankColumns *columns, SellHipIndex *list,
+                                SellHipIndex *count)
+{
+  *count = 0;
+  for (SellHipIndex k = 0; k < matrix->entries; k++) {
+    if (!SellHipIsGhost(columns, matrix->column[k])) continue;
+    if (list) list[*count] = matrix->column[k];
+    ++*count;
+  }
+  return SELLHIP_OK;
+}
+
+static SellHipStatus Localize(const SellHipCsrView *matrix, const SellHipRankColumns *columns, SellHipIndex *column)
+{
+  for (SellHipIndex k = 0; k < matrix->entries; k++) column[k] = SellHipLocalColumn(columns, matrix->column[k]);
+  return SELLHIP_OK;
+}
+
 static uint64_t SumHash(const void *matrix, int64_t first, int64_t end)
 {
   return SellHipSumHash(matrix, first, end, 1);
@@ -88,6 +106,8 @@ const SellHipCsrKernels SellHipCpuCsrKernels = {
     .transpose   = Transpose,
     .join        = Join,
     .renumber    = Renumber,
+    .list_ghosts = ListGhosts,
+    .localize    = Localize,
     .gather      = Gather,
     .gather_rows = GatherRows,
     .add_rows    = AddRows,

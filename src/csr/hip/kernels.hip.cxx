@@ -55,6 +55,20 @@ __global__ void renumber_indices(int64_t count, const Index *from, const Index *
   if (i < count) to[i] = (table ? table[from[i]] : from[i]) + offset;
 }
 
+__global__ void append_ghosts(SellHipCsrView matrix, SellHipRankColumns columns, Index *list, unsigned long long *count)
+{
+  const int64_t k = thread_in_grid();
+  if (k >= matrix.entries || !SellHipIsGhost(&columns, matrix.column[k])) return;
+  const auto place = atomicAdd(count, 1ull);
+  if (list) list[place] = matrix.column[k];
+}
+
+__global__ void find_local_columns(SellHipCsrView matrix, SellHipRankColumns columns, Index *column)
+{
+  const int64_t k = thread_in_grid();
+  if (k < matrix.entries) column[k] = SellHipLocalColumn(&columns, matrix.column[k]);
+}
+
 __global__ void add_survey_terms(SellHipCsrView matrix, unsigned long long *sums)
 {
   const int64_t end = SellHipSurveyTermCount(&matrix), stride = int64_t(gridDim.x) * blockDim.x;
@@ -112,9 +126,23 @@ void renumber(int64_t count, const Index *from, const Index *table, Index offset
   launch(renumber_indices, grid_for(count), count, from, table, offset, to);
 }
 
+void list_ghosts(const SellHipCsrView *matrix, const SellHipRankColumns *columns, Index *list, Index *count)
+{
+  const Buffer<unsigned long long> found(1);
+  zero(found.get(), 1);
+  launch(append_ghosts, grid_for(matrix->entries), *matrix, *columns, list, found.get());
+  *count = Index(download(found.get()));
+}
+
+void localize(const SellHipCsrView *matrix, const SellHipRankColumns *columns, Index *column)
+{
+  launch(find_local_columns, grid_for(matrix->entries), *matrix, *columns, column);
+}
+
 } // namespace
 
-SellHipCsrKernels csr_kernels = {entry<survey>, entry<transpose>,   entry<join>,    entry<renumber>,
-                                 entry<gather>, entry<gather_rows>, entry<add_rows>};
+SellHipCsrKernels csr_kernels = {entry<survey>,   entry<transpose>,   entry<join>,
+                                 entry<renumber>, entry<list_ghosts>, entry<localize>,
+                                 entry<gather>,   entry<gather_rows>, entry<add_rows>};
 
 } // namespace sellhip
