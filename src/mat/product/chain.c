@@ -29,13 +29,27 @@ static PetscErrorCode StartTransposed(Chain *chain, SellHipParallelCsr *M, SellH
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* result = M result */
-static PetscErrorCode Apply(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
+PetscErrorCode ChainAddLeftFactor(Chain *chain, SellHipParallelCsr *M, const SellHipCsr *rows, SellHipCsr **result)
 {
   PetscFunctionBegin;
   if (IsParallel(M)) PetscCall(ChainAddGhostRows(chain, M, *result, result));
-  PetscCall(ChainAddProduct(chain, chain->by_vendor, M->rows, *result, result));
+  PetscCall(ChainAddProduct(chain, chain->by_vendor, rows, *result, result));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ChainAddTransposedLeftFactor(Chain *chain, SellHipParallelCsr *M, const SellHipCsr *transpose,
+                                            SellHipCsr **result)
+{
+  PetscFunctionBegin;
+  PetscCall(ChainAddProduct(chain, chain->by_vendor, transpose, *result, result));
+  if (IsParallel(M)) PetscCall(ChainAddOwnerSum(chain, M, *result, result));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* result = M result */
+static PetscErrorCode Apply(Chain *chain, SellHipParallelCsr *M, SellHipCsr **result)
+{
+  return ChainAddLeftFactor(chain, M, M->rows, result);
 }
 
 /* result = M^T result */
@@ -45,8 +59,7 @@ static PetscErrorCode ApplyTransposed(Chain *chain, SellHipParallelCsr *M, SellH
 
   PetscFunctionBegin;
   PetscCall(ChainAddTranspose(chain, M->rows, &transpose));
-  PetscCall(ChainAddProduct(chain, chain->by_vendor, transpose, *result, result));
-  if (IsParallel(M)) PetscCall(ChainAddOwnerSum(chain, M, *result, result));
+  PetscCall(ChainAddTransposedLeftFactor(chain, M, transpose, result));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

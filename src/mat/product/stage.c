@@ -18,11 +18,12 @@ PetscErrorCode ChainFinishPattern(Chain *chain)
 {
   Stage *const          last    = chain->last;
   const SellHipProduct *product = last ? StageGetProduct(last) : NULL;
+  /* The vendor's library reads values even to count. */
+  const bool with_values = chain->is_eager || chain->by_vendor;
 
   PetscFunctionBegin;
-  /* The vendor's library reads values even to count. */
-  if (product && !chain->status) chain->status = FillProduct(last, chain->by_vendor);
-  if (last && !product && chain->by_vendor && last->ops->numeric) PetscCall(last->ops->numeric(last, &chain->status));
+  if (product && !chain->status) chain->status = FillProduct(last, with_values);
+  if (last && !product && with_values && last->ops->numeric) PetscCall(last->ops->numeric(last, &chain->status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -61,7 +62,7 @@ PetscErrorCode ChainDestroy(Chain *chain)
     PetscCall(PetscFree(stage->data));
     PetscCall(PetscFree(stage));
   }
-  *chain = (Chain){.by_vendor = chain->by_vendor};
+  *chain = (Chain){.by_vendor = chain->by_vendor, .is_eager = chain->is_eager};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

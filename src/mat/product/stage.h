@@ -19,10 +19,11 @@ struct Stage {
   Stage            *next;
 };
 
-/* Set `by_vendor`, and the rest to zero. After a failure, which `status` keeps, the matrices are NULL or incomplete and
+/* Set the first two, and the rest to zero. After a failure, which `status` keeps, the matrices are NULL or incomplete and
    the stages only take part in their exchanges. So the ranks need to compare notes only at the end. */
 typedef struct {
   PetscBool     by_vendor;
+  PetscBool     is_eager; /* each stage gets its values along with its pattern, which saves the first run */
   SellHipStatus status;
   Stage        *first, *last;
 } Chain;
