@@ -198,3 +198,8 @@ PetscErrorCode OperandLoadValues(Operand operand)
   if (operand->csr.ghost_count) SellHipCsrReleaseIfMirrored(&own->csr);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
+
+void OperandEmptyMirrors(Operand operand)
+{
+  SellHipCopiesEmptyMirrors(operand->blocks[OWN].copies);
+}

@@ -18,3 +18,5 @@ PETSC_INTERN PetscErrorCode OperandLook(Operand operand, PetscBool *has_new_patt
 /* These bring to the device what was last looked at. They may fail on one rank alone. */
 PETSC_INTERN PetscErrorCode OperandLoadPattern(Operand operand);
 PETSC_INTERN PetscErrorCode OperandLoadValues(Operand operand);
+/* After the values are loaded, makes room until the next MatMult(). */
+PETSC_INTERN void OperandEmptyMirrors(Operand operand);

@@ -87,6 +87,15 @@ static bool PrefersMirror(void)
   return !SellHipDeviceIsHost();
 }
 
+void SellHipCopiesEmptyMirrors(SellHipCopies *copies)
+{
+  if (!copies->csr || !copies->csr_is_current || !PrefersMirror()) return;
+  for (int transposed = 0; transposed < 2; transposed++) {
+    SellHipBufferRelease(&copies->mirror[transposed].value);
+    copies->mirror_is_current[transposed] = false;
+  }
+}
+
 SellHipStatus SellHipCopiesGetCsr(SellHipCopies *copies, SellHipCsr **matrix)
 {
   SellHipStatus status;

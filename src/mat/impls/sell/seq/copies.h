@@ -25,6 +25,8 @@ typedef struct {
 void SellHipCopiesNoteChange(SellHipCopies *copies, const SellHipCsrView *host, SellHipChange change);
 /* `matrix` is where the host matrix came from, values and all. */
 void SellHipCopiesAdopt(SellHipCopies *copies, SellHipCsr *matrix);
+/* Makes room, if the CSR has the values too: a mirror takes them from there when it is next used. */
+void SellHipCopiesEmptyMirrors(SellHipCopies *copies);
 void SellHipCopiesDropMirrors(SellHipCopies *copies);
 void SellHipCopiesDestroy(SellHipCopies *copies);
 

@@ -48,6 +48,7 @@ SellHipStatus SellHipMatMirrorSetValues(SellHipMatMirror *mirror, SellHipBuffer 
 {
   SellHipBuilder builder = {0};
 
+  SellHipTry(SellHipBufferProvide(mirror->stored_values, &mirror->value, &builder.sell.value));
   SellHipTry(SellHipBufferUse(value, &builder.csr.value));
   return TakeStep(mirror, SELLHIP_STEP_FILL_VALUES, builder);
 }
