@@ -106,6 +106,34 @@ M*/
 M*/
 #define MATSOLVERSELLHIP "sellhip"
 
+/*MC
+  PCSELLHIPAMG - "sellhipamg": algebraic multigrid, set up and applied on the device
+
+  Options Database Keys:
++ -pc_sellhipamg_type (auto|classical|aggregation)      - how levels are coarsened
+. -pc_sellhipamg_reuse (auto|interpolation|none)        - what is kept when the matrix gets new values
+. -pc_sellhipamg_threshold share                        - of a row's largest coupling, which makes a coupling strong
+. -pc_sellhipamg_truncation entries                     - kept in a row of classical interpolation
+. -pc_sellhipamg_aggressive_levels levels               - how many classical levels are coarsened at distance 2
+. -pc_sellhipamg_smoother (auto|jacobi|l1jacobi|chebyshev) - the smoother
+. -pc_sellhipamg_sweeps sweeps                          - before and after the coarse correction
+. -pc_sellhipamg_cycle (v|w)                            - the cycle
+. -pc_sellhipamg_coarse_size rows                       - a level as small as this is solved directly
+- -pc_sellhipamg_precision (auto|single|full)           - of the levels' matrices in the cycle
+
+  Level: beginner
+
+  Notes:
+  The matrix is `MATSELLHIP` or `MATAIJ`, and has no zero on its diagonal. For a system of equations, set its block size,
+  and give the near-null space by `MatSetNearNullSpace()` or `PCSetCoordinates()`.
+
+  The cycle is symmetric if the matrix is. By default it holds its own copies of the matrices in single precision, which
+  does not limit the accuracy of the solution.
+
+.seealso: `MATSELLHIP`, `PCGAMG`, `PCSetType()`, `MatSetNearNullSpace()`, `PCSetCoordinates()`
+M*/
+#define PCSELLHIPAMG "sellhipamg"
+
 /*@C
   MatCreateSELLHIP - Creates a preallocated matrix of type `MATSELLHIP`
 

@@ -7,7 +7,7 @@ device_test_sources := $(wildcard tests/device/*.c)
 device_tests := $(device_test_sources:tests/%.c=$(TEST_BUILD)/%)
 test_support := $(call objects,c,$(wildcard tests/support/*.c))
 kernel_layer_sources := $(shell find src/device src/csr src/mat/impls/sell/seq src/backends -name '*.c') \
-  $(wildcard src/mat/impls/aij/rmerge/cpu/*.c src/mat/impls/dense/cpu/*.c)
+  $(wildcard src/mat/impls/aij/rmerge/cpu/*.c src/mat/impls/dense/cpu/*.c src/amg/cpu/*.c)
 harness_generator := $(firstword $(wildcard $(PETSC_PREFIX)/share/petsc/examples/config/gmakegentest.py \
   $(PETSC_ROOT)/config/gmakegentest.py))
 

@@ -1,5 +1,6 @@
 #include "backends/cpu.h"
 
+#include "amg/kernels.h"
 #include "csr/kernels.h"
 #include "device/cpu/runtime.h"
 #include "mat/impls/aij/rmerge/kernels.h"
@@ -15,4 +16,5 @@ const SellHipBackend SellHipCpuBackend = {
     .rmerge    = &SellHipCpuRMergeKernels,
     .dense     = &SellHipCpuDenseKernels,
     .spmm      = &SellHipCpuSpmmKernels,
+    .amg       = &SellHipCpuAmgKernels,
 };

@@ -101,4 +101,5 @@ typedef struct {
   const struct SellHipProductKernels *rmerge, *vendor_product;
   const struct SellHipDenseKernels   *dense;
   const struct SellHipSpmmKernels    *spmm;
+  const struct SellHipAmgKernels     *amg;
 } SellHipBackend;

@@ -1,5 +1,6 @@
 #include "ksp/register.h"
 
+#include "ksp/pc/amg/amg.h"
 #include "ksp/pc/asm/asm.h"
 #include "ksp/pc/pbjacobi/pbjacobi.h"
 #include "ksp/wrap.h"
@@ -7,6 +8,7 @@
 PetscErrorCode KSPRegister_SellHip(void)
 {
   PetscFunctionBegin;
+  PetscCall(PCRegisterAMG_SellHip());
   PetscCall(SellHipWrapKSPTypes());
   PetscCall(SellHipWrapPCTypes());
   PetscCall(PCRegisterPBJacobi_SellHip());

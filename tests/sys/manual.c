@@ -2,6 +2,8 @@ static const char help[] = "docs/options.md has a row for each of sellhip's opti
 
 #include "check.h"
 
+#include <petscpc.h>
+
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,7 @@ static PetscErrorCode KeepHelp(MPI_Comm comm, const char format[], ...)
 static PetscErrorCode UseEveryType(void)
 {
   const MatType types[] = {MATDENSETILED, MATSELLHIP}; /* PETSc shows the options of the first alone */
+  PC            pc;
 
   PetscFunctionBeginUser;
   for (int i = 0; i < 2; i++) {
@@ -34,6 +37,10 @@ static PetscErrorCode UseEveryType(void)
     PetscCall(MatSetFromOptions(A));
     PetscCall(MatDestroy(&A));
   }
+  PetscCall(PCCreate(PETSC_COMM_WORLD, &pc));
+  PetscCall(PCSetType(pc, PCSELLHIPAMG));
+  PetscCall(PCSetFromOptions(pc));
+  PetscCall(PCDestroy(&pc));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -50,7 +57,7 @@ static PetscErrorCode ExpectAllIn(const char text[], const char mark[], const ch
     char        wanted[128];
 
     if (strncmp(name, "sellhip_", 8) != 0 && strncmp(name, "mat_sell_", 9) != 0 &&
-        strncmp(name, "mat_densetiled_", 15) != 0)
+        strncmp(name, "mat_densetiled_", 15) != 0 && strncmp(name, "pc_sellhipamg_", 14) != 0)
       continue;
     snprintf(wanted, sizeof(wanted), format, length, name);
     Expect(strstr(other, wanted), "%s lacks -%.*s", other_name, length, name);

@@ -1,0 +1,121 @@
+/* What the user's matrix is like: whether it can be used, how symmetric it is, and how much it has changed. */
+#pragma once
+
+#include "amg/rows.h"
+#include "device/search.h"
+
+typedef struct {
+  AmgCount not_finite, zero_diagonal; /* the rows from the first such one to the last of the rank */
+  AmgCount changed_rows;
+
+  /* Over a sample of the couplings. Each adds up to AMG_WHOLLY to each sum. */
+  AmgCount couplings, one_way, not_real;
+  AmgCount asymmetry, scaled_asymmetry; /* the second is that of the rows divided by their diagonals */
+} AmgFindings;
+
+enum { AMG_WHOLLY = 1 << 16, AMG_SAMPLED_PER_ROW = 32 };
+
+/* A row's signature is its direction, projected on random signs. It ignores the row's scale, and moves by about as much
+   as the proportions of its couplings and its diagonal dominance do. */
+typedef struct {
+  AmgRows      A;
+  const float *old_signature; /* may be NULL */
+  float       *signature;
+  AmgFindings *findings;
+  int64_t      sample_stride;
+} AmgSurvey;
+
+AMG_INLINE void AmgSurveyRow(const AmgSurvey *s, int64_t row, AmgTeam team)
+{
+  const SellHipScalar diagonal = AmgDiagonal(&s->A, row, team);
+  const SellHipScalar scale    = diagonal == 0 ? diagonal : 1 / diagonal;
+  SellHipReal         sum = 0, squares = 0, projection = 0;
+  int                 not_finite = 0;
+
+  AMG_FOR_ENTRIES (k, s->A.csr, row, team) {
+    const SellHipReal ratio = AmgRe(s->A.csr.value[k] * scale);
+
+    not_finite |= !(AmgAbs(s->A.csr.value[k]) <= AMG_LARGEST);
+    if (s->A.csr.column[k] == row + s->A.first_own) continue;
+    sum += fabs(ratio);
+    squares += ratio * ratio;
+    projection += ratio * (SellHipReal)((int)(AmgHash(k) >> 31) * 2 - 1);
+  }
+  sum        = AmgTeamSum(team, sum);
+  squares    = AmgTeamSum(team, squares);
+  projection = AmgTeamSum(team, projection);
+  not_finite = AmgTeamMax(team, not_finite);
+  if (team.lane) return;
+
+  const SellHipReal dominance = sum < 1 ? 1 - sum : 0;
+
+  s->signature[row] = (float)((projection + dominance) / sqrt(squares + dominance * dominance));
+  if (not_finite) AmgAtomicMax(&s->findings->not_finite, s->A.csr.rows - row);
+  if (diagonal == 0) AmgAtomicMax(&s->findings->zero_diagonal, s->A.csr.rows - row);
+  if (s->old_signature && fabs(s->signature[row] - s->old_signature[row]) > 0.5f)
+    AmgAtomicAdd(&s->findings->changed_rows, 1);
+}
+
+AMG_INLINE SellHipScalar AmgOwnEntry(const AmgRows *A, int64_t row, int64_t own_column)
+{
+  const SellHipIndex start = A->csr.row_start[row], length = AmgRowLength(&A->csr, row);
+  const SellHipIndex place = SellHipCountBelow(A->csr.column + start, length, own_column + A->first_own);
+
+  if (place == length || A->csr.column[start + place] != own_column + A->first_own) return 0;
+  return A->csr.value[start + place];
+}
+
+AMG_INLINE AmgCount AmgDifference(SellHipScalar a, SellHipScalar b)
+{
+  const SellHipReal share = AmgAbs(a - b) / (AmgAbs(a) + AmgAbs(b));
+
+  return share < 1 ? (AmgCount)(share * (int)AMG_WHOLLY) : (AmgCount)AMG_WHOLLY;
+}
+
+/* An item for each `sample_stride` rows. */
+AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam team)
+{
+  const AmgRows      *A   = &s->A;
+  const int64_t       row = SellHipMin(item * s->sample_stride + AmgHash(item) % s->sample_stride, A->csr.rows - 1);
+  const int64_t       end = A->csr.row_start[row] + SellHipMin(AmgRowLength(&A->csr, row), AMG_SAMPLED_PER_ROW);
+  const SellHipScalar diagonal  = AmgOwnEntry(A, row, row);
+  AmgCount            couplings = 0, one_way = 0, not_real = 0, asymmetry = 0, scaled_asymmetry = 0;
+
+  for (int64_t k = (int64_t)A->csr.row_start[row] + team.lane; k < end; k += team.width) {
+    const int64_t       other = A->csr.column[k] - A->first_own;
+    const SellHipScalar there = A->csr.value[k];
+
+    if (other < 0 || other >= A->csr.rows || other == row || AmgAbs(there) <= 1e-6f * AmgAbs(diagonal)) continue;
+
+    const SellHipScalar back = AmgOwnEntry(A, other, row), ratio = there / diagonal;
+
+    couplings += AMG_WHOLLY;
+    not_real += AmgDifference(ratio, AmgConj(ratio));
+    if (back == 0) one_way += AMG_WHOLLY;
+    else {
+      asymmetry += AmgDifference(there, AmgConj(back));
+      scaled_asymmetry += AmgDifference(ratio, AmgConj(back / AmgOwnEntry(A, other, other)));
+    }
+  }
+  couplings = AmgTeamSum(team, couplings);
+  if (team.lane == 0) AmgAtomicAdd(&s->findings->couplings, couplings);
+  if (one_way) AmgAtomicAdd(&s->findings->one_way, one_way);
+  if (not_real) AmgAtomicAdd(&s->findings->not_real, not_real);
+  asymmetry        = AmgTeamSum(team, asymmetry);
+  scaled_asymmetry = AmgTeamSum(team, scaled_asymmetry);
+  if (team.lane == 0 && asymmetry) AmgAtomicAdd(&s->findings->asymmetry, asymmetry);
+  if (team.lane == 0 && scaled_asymmetry) AmgAtomicAdd(&s->findings->scaled_asymmetry, scaled_asymmetry);
+}
+
+typedef struct {
+  AmgRows        A;
+  SellHipScalar *scale, *value;
+} AmgRowScaling;
+
+AMG_INLINE void AmgDivideByDiagonal(const AmgRowScaling *s, int64_t row, AmgTeam team)
+{
+  const SellHipScalar scale = 1 / AmgDiagonal(&s->A, row, team);
+
+  AMG_FOR_ENTRIES (k, s->A.csr, row, team) s->value[k] = scale * s->A.csr.value[k];
+  if (team.lane == 0) s->scale[row] = scale;
+}

@@ -1,0 +1,149 @@
+#include "ksp/pc/amg/input.h"
+
+#include "comm/shortage.h"
+#include "ksp/pc/amg/matrix.h"
+
+#include <petsc/private/matimpl.h>
+
+enum { SAMPLED_ROWS = 4096 };
+
+static PetscErrorCode CheckMatrix(Mat A)
+{
+  const MPI_Comm comm = PetscObjectComm((PetscObject)A);
+  PetscBool      is_aij, is_congruent;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)A, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+  PetscCheck(is_aij, comm, PETSC_ERR_SUP,
+             "sellhipamg needs a matrix of type sellhip or aij, not %s. Convert it with MatConvert(), or give "
+             "KSPSetOperators() an assembled second matrix",
+             ((PetscObject)A)->type_name);
+  PetscCheck(A->assembled, comm, PETSC_ERR_ARG_WRONGSTATE,
+             "sellhipamg needs an assembled matrix. Call MatAssemblyEnd()");
+  PetscCheck(A->rmap->N == A->cmap->N, comm, PETSC_ERR_ARG_SIZ,
+             "sellhipamg needs a square matrix, not one of %" PetscInt_FMT " by %" PetscInt_FMT
+             ". For least squares, precondition with the matrix of the normal equations",
+             A->rmap->N, A->cmap->N);
+  PetscCall(PetscLayoutCompare(A->rmap, A->cmap, &is_congruent));
+  PetscCheck(
+      is_congruent, comm, PETSC_ERR_ARG_SIZ,
+      "sellhipamg needs rows and columns that are split alike over the ranks. Give MatSetSizes() equal local sizes");
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Upload(AmgInput *input)
+{
+  PetscFunctionBegin;
+  PetscCall(SellHipUseDevice());
+  if (input->has_new_pattern) PetscCall(OperandLoadPattern(input->operand));
+  PetscCall(OperandLoadValues(input->operand));
+  OperandEmptyMirrors(input->operand);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static SellHipStatus Survey(AmgInput *input, AmgFindings *found)
+{
+  const SellHipParallelCsr *A       = OperandGetCsr(input->operand);
+  const PetscInt            rows    = A->row_layout->n;
+  AmgSurvey                 step    = {.sample_stride = SellHipMax(rows / SAMPLED_ROWS, 1)};
+  const int64_t             samples = rows / step.sample_stride;
+  SellHipStatus             status;
+
+  SellHipTry(AmgReadRows(A, A->rows, &step.A));
+  SellHipTry(SellHipBufferUse(input->signature, &step.old_signature));
+  SellHipTry(SellHipBufferProvide(rows, &input->latest_signature, &step.signature));
+  SellHipTry(SellHipAllocateArray(1, &step.findings));
+  status = SellHipZero(step.findings, sizeof(*found));
+  if (!status) status = AmgForRows(AmgSurveyRow, &step, step.A.csr);
+  if (!status) status = AmgKernels()->AmgSampleCouplings(&step, samples, step.A.csr.entries / step.sample_stride);
+  if (!status) status = SellHipDownload(found, step.findings, sizeof(*found));
+  SellHipRelease(step.findings);
+  return status;
+}
+
+static PetscErrorCode CheckValues(PetscLayout layout, const AmgFindings *found)
+{
+  PetscInt row[] = {found->not_finite ? layout->rend - (PetscInt)found->not_finite : layout->N,
+                    found->zero_diagonal ? layout->rend - (PetscInt)found->zero_diagonal : layout->N};
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, row, 2, MPIU_INT, MPI_MIN, layout->comm));
+  PetscCheck(row[0] == layout->N, layout->comm, PETSC_ERR_FP,
+             "sellhipamg found a NaN or an infinity in row %" PetscInt_FMT ". Check the assembly, as with -fp_trap",
+             row[0]);
+  PetscCheck(
+      row[1] == layout->N, layout->comm, PETSC_ERR_MAT_LU_ZRPVT,
+      "sellhipamg found a zero on the diagonal in row %" PetscInt_FMT
+      ". Put 1 there if the row is unused. For a saddle point, use -pc_type fieldsplit, and sellhipamg on a block",
+      row[1]);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Judge(AmgInput *input, PetscLayout layout, AmgFindings all)
+{
+  AmgCount asymmetry;
+
+  PetscFunctionBegin;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &all, sizeof(all) / sizeof(AmgCount), MPI_UNSIGNED_LONG_LONG, MPI_SUM, layout->comm));
+  input->has_new_character = (PetscBool)(all.changed_rows > (AmgCount)layout->N / 1000);
+  input->needs_row_scaling =
+      (PetscBool)(all.asymmetry > all.couplings / 10 && all.scaled_asymmetry < all.asymmetry / 2);
+  input->has_complex_phases = (PetscBool)(all.not_real > all.couplings / 2);
+  asymmetry                 = all.one_way + (input->needs_row_scaling ? all.scaled_asymmetry : all.asymmetry);
+  input->is_hermitian       = (PetscBool)(asymmetry <= all.couplings / 20);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Load(AmgInput *input, Mat matrix)
+{
+  const MPI_Comm comm        = PetscObjectComm((PetscObject)matrix);
+  PetscBool      has_changed = PETSC_TRUE;
+  AmgFindings    found;
+  int            anywhere;
+
+  PetscFunctionBegin;
+  PetscCall(CheckMatrix(matrix));
+  if (matrix == input->matrix) PetscCall(OperandLook(input->operand, &has_changed));
+  anywhere = has_changed;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_LOR, comm));
+  if (anywhere) {
+    PetscCall(AmgInputDestroy(input));
+    PetscCall(OperandCreate(matrix, &input->operand));
+    input->matrix = matrix;
+  }
+  input->has_new_pattern = (PetscBool)anywhere;
+  PetscCall(SellHipShareFailure(comm, Upload(input)));
+  SellHipCall(Survey(input, &found));
+  PetscCall(CheckValues(matrix->rmap, &found));
+  PetscCall(Judge(input, matrix->rmap, found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AmgInputLoad(AmgInput *input, Mat matrix)
+{
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  error = Load(input, matrix);
+  if (error) PetscCall(AmgInputDestroy(input));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void AmgInputKeepSignature(AmgInput *input)
+{
+  SellHipBufferRelease(&input->signature);
+  input->signature        = input->latest_signature;
+  input->latest_signature = NULL;
+}
+
+PetscErrorCode AmgInputDestroy(AmgInput *input)
+{
+  PetscFunctionBegin;
+  SellHipBufferRelease(&input->signature);
+  SellHipBufferRelease(&input->latest_signature);
+  PetscCall(OperandDestroy(&input->operand));
+  *input = (AmgInput){0};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
