@@ -4,7 +4,7 @@
 typedef struct {
   size_t bytes;
   char  *message;  /* the memory that MPI is given */
-  char  *stand_in; /* for an array that the rank lacks */
+  char  *stand_in; /* for an array, or its staging, that the rank lacks */
   char  *staging;  /* pinned, and kept */
   size_t staging_bytes;
 } Direction;
@@ -57,21 +57,29 @@ static void FillWithNothing(SellHipChannel channel)
     memset(channel->out.message, channel->transfer.type == MPIU_INT ? 0 : 0xff, channel->out.bytes);
 }
 
+static SellHipStatus GrowStaging(size_t bytes, Direction *direction)
+{
+  if (bytes <= direction->staging_bytes) return SELLHIP_OK;
+  SellHipPinnedRelease(direction->staging);
+  *direction = (Direction){0};
+  SellHipTry(SellHipPinnedAllocate(bytes, (void **)&direction->staging));
+  direction->staging_bytes = bytes;
+  return SELLHIP_OK;
+}
+
+/* A rank that gets no pinned memory still exchanges messages, or its neighbours would wait for ever. */
 static PetscErrorCode ChooseMemory(SellHipChannel channel, const void *array, SellHipMessages messages,
                                    Direction *direction)
 {
   const size_t bytes = (size_t)SellHipItemCount(messages) * channel->item_bytes;
 
   PetscFunctionBegin;
-  if (!array) PetscCall(PetscMalloc(bytes, &direction->stand_in));
-  else if (channel->is_staged && bytes > direction->staging_bytes) {
-    SellHipPinnedRelease(direction->staging);
-    *direction = (Direction){0};
-    SellHipCall(SellHipPinnedAllocate(bytes, (void **)&direction->staging));
-    direction->staging_bytes = bytes;
-  }
+  if (array && channel->is_staged && !channel->status) channel->status = GrowStaging(bytes, direction);
   direction->bytes   = bytes;
-  direction->message = !array ? direction->stand_in : channel->is_staged ? direction->staging : (char *)array;
+  direction->message = channel->is_staged ? direction->staging : (char *)array;
+  if (array && !channel->status) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscMalloc(bytes, &direction->stand_in));
+  direction->message = direction->stand_in;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -141,6 +149,7 @@ PetscErrorCode SellHipChannelBegin(SellHipChannel channel, const SellHipTransfer
   channel->item_bytes = (size_t)type_bytes * (size_t)transfer->width;
   channel->is_staged  = (PetscBool)!MpiReaches(transfer);
   channel->pending    = 0;
+  channel->status     = SELLHIP_OK;
   if (messages > channel->request_capacity) {
     PetscCall(PetscFree(channel->requests));
     PetscCall(PetscMalloc1(messages, &channel->requests));
@@ -148,7 +157,7 @@ PetscErrorCode SellHipChannelBegin(SellHipChannel channel, const SellHipTransfer
   }
   PetscCall(ChooseMemory(channel, transfer->from, transfer->sent, &channel->out));
   PetscCall(ChooseMemory(channel, transfer->to, transfer->received, &channel->in));
-  channel->status = channel->is_staged ? StartDownload(channel) : SELLHIP_OK;
+  if (channel->is_staged && !channel->status) channel->status = StartDownload(channel);
   if (!channel->is_staged) PetscCall(PostAll(channel));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
