@@ -11,8 +11,8 @@ typedef struct Block {
   struct Block *next_pooled;
 } Block;
 
-/* Eight size classes to each power of two, so that rounding up wastes an eighth at most. */
-enum { CLASSES_PER_DOUBLING = 8, SMALLEST_BLOCK = 512, SIZE_CLASSES = 64 * CLASSES_PER_DOUBLING };
+/* Rounding a size up to its class wastes a sixteenth at most. */
+enum { CLASSES_PER_DOUBLING = 16, SMALLEST_BLOCK = 512, SIZE_CLASSES = 64 * CLASSES_PER_DOUBLING };
 
 static SellHipMemoryPolicy policy;
 static void               *blocks_in_use; /* a tsearch() tree, by address */

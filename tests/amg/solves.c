@@ -138,6 +138,43 @@ static PetscErrorCode TestTraffic(const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Of the matrix's values in full precision, only the mirror's outlast a set-up, and they need no second upload. */
+static PetscErrorCode TestOneCopyOfValues(void)
+{
+  const char *const options[] = {"-pc_sellhipamg_precision single", "-pc_sellhipamg_precision full"};
+  MatInfo           info;
+  Mat               A;
+  Vec               x, y, expected;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateStencilMatrix(PETSC_COMM_WORLD, (Stencil){16, 3, .shift = 1000}, MATSELLHIP, &A));
+  PetscCall(MatGetInfo(A, MAT_LOCAL, &info));
+  PetscCall(MatCreateVecs(A, &x, &y));
+  PetscCall(VecDuplicate(y, &expected));
+  PetscCall(FillExact(x, 1));
+  PetscCall(MatMult(A, x, y));
+  PetscCall(MatMult(A, x, expected));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(options); i++) {
+    const PetscInt64 before = Counter(SELLHIP_COUNTER_BYTES_IN_USE), uploaded = Counter(SELLHIP_COUNTER_UPLOAD_BYTES);
+    const double     values = info.nz_used * sizeof(PetscScalar), columns = info.nz_used * sizeof(PetscInt);
+    KSP              ksp;
+
+    PetscCall(CreateAmg(A, options[i], &ksp));
+    PetscCall(KSPSetUp(ksp));
+    PetscCall(MatMult(A, x, y));
+    Expect(Counter(SELLHIP_COUNTER_UPLOAD_BYTES) - uploaded < values / 2, "The values went up again");
+    Expect(Counter(SELLHIP_COUNTER_BYTES_IN_USE) - before < columns + values * (i ? 1.9 : 1.4),
+           "The CSR kept its values");
+    PetscCall(ExpectNear(y, expected, 0, "A product after the set-up"));
+    PetscCall(KSPDestroy(&ksp));
+  }
+  PetscCall(VecDestroy(&expected));
+  PetscCall(VecDestroy(&y));
+  PetscCall(VecDestroy(&x));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ExpectViewSays(KSP ksp, const char words[])
 {
   PetscBool says;
@@ -239,6 +276,7 @@ int main(int argc, char **argv)
     PetscCall(TestTraffic(""));
     PetscCall(TestInterface());
   }
+  if (PetscGlobalSize == 1 && !DeviceIs("cpu")) PetscCall(TestOneCopyOfValues());
   PetscCall(FinishTest());
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "mat/product/blocks.h"
 
 typedef struct {
+  Mat            matrix;
   SellHipCopies *copies; /* those of a sellhip matrix, or else the next */
   SellHipCopies  private_copies;
   SellHipCsr    *csr;
@@ -53,6 +54,7 @@ static PetscErrorCode FindCopies(Operand operand, const Blocks *found)
     SellHipCsrView host  = found->host[i];
 
     if (i == GHOST && operand->renumbered) host.column = operand->renumbered;
+    block->matrix = found->block[i];
     block->copies = &block->private_copies;
     if (found->is_sellhip && host.column == found->host[i].column)
       PetscCall(MatSeqSellHipGetCopies(found->block[i], &block->copies));
@@ -202,4 +204,20 @@ PetscErrorCode OperandLoadValues(Operand operand)
 void OperandEmptyMirrors(Operand operand)
 {
   SellHipCopiesEmptyMirrors(operand->blocks[OWN].copies);
+}
+
+PetscErrorCode OperandUnloadValues(Operand operand, const SellHipMatMirror **whole)
+{
+  Block *const            own    = &operand->blocks[OWN];
+  const SellHipMatMirror *mirror = NULL;
+
+  PetscFunctionBegin;
+  *whole = NULL;
+  if (SellHipDeviceIsHost()) PetscFunctionReturn(PETSC_SUCCESS);
+  if (own->copies != &own->private_copies) PetscCall(MatSeqSellHipGetMirror(own->matrix, PETSC_FALSE, &mirror));
+  SellHipCopiesEmptyCsr(own->copies);
+  SellHipBufferRelease(&operand->csr.rows->value);
+  own->values_id = 0;
+  if (!operand->csr.ghost_count) *whole = mirror;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/csr.h"
+#include "mat/impls/sell/seq/layout/mirror.h"
 
 #include <petscmat.h>
 
@@ -18,5 +19,8 @@ PETSC_INTERN PetscErrorCode OperandLook(Operand operand, PetscBool *has_new_patt
 /* These bring to the device what was last looked at. They may fail on one rank alone. */
 PETSC_INTERN PetscErrorCode OperandLoadPattern(Operand operand);
 PETSC_INTERN PetscErrorCode OperandLoadValues(Operand operand);
-/* After the values are loaded, makes room until the next MatMult(). */
-PETSC_INTERN void OperandEmptyMirrors(Operand operand);
+
+/* These keep one copy of the loaded values where there were two. The first keeps the CSR's. The second keeps those of a
+   sellhip matrix's mirror, and gives it if it has all of the rank's columns. */
+PETSC_INTERN void           OperandEmptyMirrors(Operand operand);
+PETSC_INTERN PetscErrorCode OperandUnloadValues(Operand operand, const SellHipMatMirror **whole);

@@ -75,6 +75,7 @@ static PetscErrorCode SetUp(PC pc)
   const char    *reason;
 
   PetscFunctionBegin;
+  if (amg->hierarchy) AmgHierarchyReleaseValues(amg->hierarchy);
   AmgCallPhase(AMG_PHASE_INPUT, AmgInputLoad(&amg->input, pc->pmat));
   PetscCall(GetNearNullSpaceId(pc->pmat, &near_null_space));
   reason = WhyRebuild(amg, near_null_space);

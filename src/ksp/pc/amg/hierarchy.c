@@ -63,14 +63,22 @@ static PetscErrorCode Coarsen(const AmgSettings *settings, int depth, AmgLevel *
 }
 
 /* The cycle must not see the user's next values, so the finest level takes a copy in either precision. It waits until
-   the coarser levels have given up their scratch memory. */
-static SellHipStatus SettleFinest(AmgHierarchy *hierarchy)
+   the coarser levels have given up their scratch memory, and copies from the mirror so that the CSR's values can go. */
+static PetscErrorCode SettleFinest(AmgHierarchy *hierarchy, const AmgInput *input)
 {
-  AmgLevel *const   level = hierarchy->levels;
-  SellHipCsr *const rows  = level->A.csr.rows;
+  AmgLevel *const         level  = hierarchy->levels;
+  SellHipCsr *const       rows   = level->A.csr.rows;
+  const SellHipMatMirror *mirror = NULL;
 
-  if (level->is_single) return AmgMatrixNarrowValues(&level->A);
-  return AmgUnshare((size_t)rows->entries * sizeof(PetscScalar), &rows->value);
+  PetscFunctionBegin;
+  PetscCall(OperandUnloadValues(input->operand, &mirror));
+  if (!level->is_single) SellHipCall(AmgUnshare((size_t)rows->entries * sizeof(PetscScalar), &rows->value));
+  else if (!mirror || hierarchy->scales_rows) SellHipCall(AmgMatrixNarrowValues(&level->A));
+  else {
+    SellHipBufferRelease(&rows->value);
+    SellHipCall(SellHipMatMirrorGetSingleValues(mirror, &level->A.single));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static SellHipStatus ProvideVectors(AmgHierarchy *hierarchy)
@@ -107,7 +115,7 @@ static PetscErrorCode FillLevels(AmgHierarchy *hierarchy, const AmgInput *input,
     SellHipBufferRelease(&level->smoother.gross);
     if (depth && level->is_single) SellHipCall(AmgMatrixNarrowValues(&level->A));
   }
-  SellHipCall(SettleFinest(hierarchy));
+  PetscCall(SettleFinest(hierarchy, input));
   SellHipCall(ProvideVectors(hierarchy));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -132,7 +140,7 @@ PetscErrorCode AmgHierarchyCreate(const AmgSettings *settings, const AmgInput *i
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode AmgHierarchySetValues(AmgHierarchy *hierarchy, const AmgInput *input)
+void AmgHierarchyReleaseValues(AmgHierarchy *hierarchy)
 {
   SellHipGraphDestroy(&hierarchy->coarse_levels);
   for (int depth = 0; depth < hierarchy->level_count; depth++) {
@@ -140,6 +148,10 @@ PetscErrorCode AmgHierarchySetValues(AmgHierarchy *hierarchy, const AmgInput *in
     AmgMatrixReleaseValues(&hierarchy->levels[depth].inverse);
     SellHipBufferRelease(&hierarchy->levels[depth].work);
   }
+}
+
+PetscErrorCode AmgHierarchySetValues(AmgHierarchy *hierarchy, const AmgInput *input)
+{
   return FillLevels(hierarchy, input, PETSC_FALSE);
 }
 

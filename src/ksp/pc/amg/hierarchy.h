@@ -7,6 +7,7 @@
 /* The near-null space may be NULL. */
 PETSC_INTERN PetscErrorCode AmgHierarchyCreate(const AmgSettings *settings, const AmgInput *input, MatNullSpace space,
                                                AmgHierarchy **hierarchy);
-/* Keeps each P and all patterns. */
+/* The two halves of a change of values, which keeps each P and all patterns. The first makes room for the upload. */
+PETSC_INTERN void           AmgHierarchyReleaseValues(AmgHierarchy *hierarchy);
 PETSC_INTERN PetscErrorCode AmgHierarchySetValues(AmgHierarchy *hierarchy, const AmgInput *input);
 PETSC_INTERN PetscErrorCode AmgHierarchyDestroy(AmgHierarchy **hierarchy);

@@ -96,6 +96,12 @@ void SellHipCopiesEmptyMirrors(SellHipCopies *copies)
   }
 }
 
+void SellHipCopiesEmptyCsr(SellHipCopies *copies)
+{
+  if (copies->csr) SellHipBufferRelease(&copies->csr->value);
+  copies->csr_is_current = false;
+}
+
 SellHipStatus SellHipCopiesGetCsr(SellHipCopies *copies, SellHipCsr **matrix)
 {
   SellHipStatus status;

@@ -27,6 +27,8 @@ void SellHipCopiesNoteChange(SellHipCopies *copies, const SellHipCsrView *host, 
 void SellHipCopiesAdopt(SellHipCopies *copies, SellHipCsr *matrix);
 /* Makes room, if the CSR has the values too: a mirror takes them from there when it is next used. */
 void SellHipCopiesEmptyMirrors(SellHipCopies *copies);
+/* The reverse. The values come back from a mirror, or else from the host. */
+void SellHipCopiesEmptyCsr(SellHipCopies *copies);
 void SellHipCopiesDropMirrors(SellHipCopies *copies);
 void SellHipCopiesDestroy(SellHipCopies *copies);
 

@@ -22,6 +22,8 @@ typedef enum {
   SELLHIP_STEP_READ_VALUES
 } SellHipStep;
 
+enum { SELLHIP_SCALAR_PARTS = sizeof(SellHipScalar) / sizeof(SellHipReal) }; /* NOLINT(misc-redundant-expression) */
+
 typedef struct {
   uint16_t row_in_window, tag;
   bool     leads; /* the first slot of its pattern, which writes the offsets */
@@ -32,6 +34,7 @@ typedef struct {
   SellHipCsrView      csr;    /* a row for each laid-out row */
   const SellHipIndex *source; /* entry k has the value csr.value[source[k]]; NULL for csr.value[k] */
   SellHipCsrArrays    output; /* of the steps that read the layout */
+  float              *single; /* unless NULL, it takes the output's values in single precision */
 
   int max_width, max_patterns;
   int sort_cost;       /* bytes per row that sorting must save; negative to forbid it */

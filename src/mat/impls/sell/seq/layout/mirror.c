@@ -73,6 +73,14 @@ SellHipStatus SellHipMatMirrorGetValues(const SellHipMatMirror *mirror, SellHipB
   return TakeStep(mirror, SELLHIP_STEP_READ_VALUES, builder);
 }
 
+SellHipStatus SellHipMatMirrorGetSingleValues(const SellHipMatMirror *mirror, SellHipBuffer *single)
+{
+  SellHipBuilder builder = {0};
+
+  SellHipTry(SellHipBufferProvide((size_t)mirror->entries * SELLHIP_SCALAR_PARTS, single, &builder.single));
+  return TakeStep(mirror, SELLHIP_STEP_READ_VALUES, builder);
+}
+
 SellHipStatus SellHipMatMirrorGetDiagonal(const SellHipMatMirror *mirror, SellHipScalar *diagonal)
 {
   SellHipTry(SellHipZero(diagonal, (size_t)mirror->rows * sizeof(*diagonal)));

@@ -37,5 +37,6 @@ void          SellHipMatMirrorDestroy(SellHipMatMirror *mirror);
    created unless it exists. */
 SellHipStatus SellHipMatMirrorGetPattern(const SellHipMatMirror *mirror, SellHipCsr **pattern);
 SellHipStatus SellHipMatMirrorGetValues(const SellHipMatMirror *mirror, SellHipBuffer *value);
+SellHipStatus SellHipMatMirrorGetSingleValues(const SellHipMatMirror *mirror, SellHipBuffer *single);
 /* Writes an entry for each row. */
 SellHipStatus SellHipMatMirrorGetDiagonal(const SellHipMatMirror *mirror, SellHipScalar *diagonal);

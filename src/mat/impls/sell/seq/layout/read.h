@@ -42,6 +42,12 @@ static inline SELLHIP_ANYWHERE void SellHipReadValues(const SellHipBuilder *buil
 {
   const SellHipFill fill = SellHipFindFill(builder, item);
 
-  for (int step = fill.first_step; step < fill.run.length; step += fill.stride)
-    builder->output.value[SellHipSourceOf(builder, fill.run.first + step)] = fill.entries.value[step * fill.height];
+  for (int step = fill.first_step; step < fill.run.length; step += fill.stride) {
+    const int64_t       place = SellHipSourceOf(builder, fill.run.first + step);
+    const SellHipScalar value = fill.entries.value[step * fill.height];
+
+    if (!builder->single) builder->output.value[place] = value;
+    for (int part = 0; builder->single && part < SELLHIP_SCALAR_PARTS; part++)
+      builder->single[place * SELLHIP_SCALAR_PARTS + part] = (float)((const SellHipReal *)&value)[part];
+  }
 }
