@@ -1,7 +1,6 @@
 #include "ksp/register.h"
 
 #include "ksp/pc/amg/amg.h"
-#include "ksp/pc/asm/asm.h"
 #include "ksp/pc/pbjacobi/pbjacobi.h"
 #include "ksp/wrap.h"
 
@@ -12,6 +11,5 @@ PetscErrorCode KSPRegister_SellHip(void)
   PetscCall(SellHipWrapKSPTypes());
   PetscCall(SellHipWrapPCTypes());
   PetscCall(PCRegisterPBJacobi_SellHip());
-  PetscCall(PCRegisterASM_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

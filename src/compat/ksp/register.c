@@ -7,6 +7,7 @@ PetscErrorCode KSPRegisterWorkarounds_SellHip(void)
   PetscFunctionBegin;
   PetscCall(KSPRegisterChebyshev_SellHip());
   PetscCall(KSPRegisterHostBound_SellHip());
+  PetscCall(PCRegisterAdditiveSplit_SellHip());
   PetscCall(PCRegisterExactName_SellHip());
   PetscCall(PCRegisterFactorColumns_SellHip());
   PetscCall(PCRegisterFieldSplit_SellHip());

@@ -5,6 +5,7 @@
 
 PETSC_INTERN PetscErrorCode KSPRegisterChebyshev_SellHip(void);
 PETSC_INTERN PetscErrorCode KSPRegisterHostBound_SellHip(void);
+PETSC_INTERN PetscErrorCode PCRegisterAdditiveSplit_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterExactName_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterFactorColumns_SellHip(void);
 PETSC_INTERN PetscErrorCode PCRegisterFieldSplit_SellHip(void);

@@ -8,6 +8,7 @@
 #include "compat/vec/plain.h"
 #include "compat/vec/random.h"
 #include "compat/vec/readers.h"
+#include "compat/vec/scatter.h"
 #include "vec/impls/sellhip/type.h"
 
 static PetscErrorCode CreateWithWorkarounds(PetscErrorCode (*create)(Vec), Vec v)
@@ -20,6 +21,7 @@ static PetscErrorCode CreateWithWorkarounds(PetscErrorCode (*create)(Vec), Vec v
   if (is_ghosted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(create(v));
   VecCountReaders(v);
+  VecRecogniseScatters(v);
   PetscCall(VecKeepLocalForm(v));
   PetscCall(VecKeepEntriesAcrossSetType(v));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -48,6 +50,7 @@ PetscErrorCode VecRegisterWorkarounds_SellHip(void)
   PetscCall(VecRegister(VECMPISELLHIP, CreateMPI));
   PetscCall(SellHipRegisterAliases());
   PetscCall(VecRegisterPlainWrappers_SellHip());
+  PetscCall(VecScatterRegister_SellHip());
   PetscCall(MatRegisterDenseWorkarounds_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

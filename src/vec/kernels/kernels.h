@@ -2,7 +2,7 @@
    call with a result waits for it. The order of each sum depends only on the sizes and the device. */
 #pragma once
 
-#include "device/types.h"
+#include "vec/kernels/moves.h"
 
 /* The most vectors in a list. */
 enum { SELLHIP_VEC_BATCH = 32 };
@@ -57,9 +57,8 @@ typedef struct SellHipVecKernels {
   SellHipStatus (*evaluate)(SellHipIndex n, const SellHipFormula *formula, const SellHipScalar *x,
                             const SellHipScalar *y, const SellHipScalar *z, SellHipScalar *w);
   SellHipStatus (*swap)(SellHipIndex n, SellHipScalar *x, SellHipScalar *y);
-  /* y[to[i]] = x[from[i]], or += if it `adds`, where `to` has no repeats and a NULL list is 0, 1, 2, ... */
-  SellHipStatus (*move)(SellHipIndex n, const SellHipIndex *from, const SellHipScalar *x, const SellHipIndex *to,
-                        bool adds, SellHipScalar *y);
+  /* Merges entries of x into y. */
+  SellHipStatus (*move)(const SellHipMoves *moves, SellHipMerge merge, const SellHipScalar *x, SellHipScalar *y);
   /* y[i] = beta y[i] + sum_j alpha[j] x[j][i], where beta = 0 leaves y unread */
   SellHipStatus (*combine)(SellHipIndex n, int count, const SellHipScalar *alpha, const SellHipScalar *const *x,
                            const SellHipScalar *beta, SellHipScalar *y);

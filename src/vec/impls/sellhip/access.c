@@ -38,7 +38,7 @@ static PetscErrorCode ExplainStagingOnce(Vec vector)
   if (mirror)
     PetscCall(PetscInfo(vector, "A sellhip vector is copied to the device at each use, which is slow, while an array "
                                 "is placed in it, its own array has not been restored, or another object, such as a "
-                                "subvector, lies in that array\n"));
+                                "dense matrix, lies in that array\n"));
   else
     PetscCall(PetscInfo(vector,
                         "A host vector of type %s is copied to the device at each use, which is slow. To avoid that, "
@@ -88,6 +88,20 @@ static PetscErrorCode RestorePetscDeviceArray(SellHipVecView *view)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A write to a part of a mirror must keep the rest. */
+static PetscErrorCode GetMirrorArray(SellHipVecView *view, SellHipStatus *status)
+{
+  const PetscBool is_part = (PetscBool)!SellHipMirrorIsAllOf(view->mirror, view->vector);
+  PetscInt        offset  = 0;
+
+  PetscFunctionBegin;
+  if (view->access & SELLHIP_WRITE) PetscCall(VecSetErrorIfLocked(view->vector, 1));
+  if (is_part) PetscCall(SellHipMirrorGetOffset(view->vector, &offset));
+  *status     = SellHipMirrorUseDevice(view->mirror, is_part ? SELLHIP_READ_WRITE : view->access);
+  view->array = offset && !*status ? view->mirror->device + offset : view->mirror->device;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The view is open afterwards even if the device failed, which `status` tells. */
 static PetscErrorCode OpenView(SellHipVecView *view, SellHipStatus *status)
 {
@@ -101,9 +115,7 @@ static PetscErrorCode OpenView(SellHipVecView *view, SellHipStatus *status)
     view->array = view->host_array;
     break;
   case SELLHIP_VEC_MIRROR:
-    if (view->access & SELLHIP_WRITE) PetscCall(VecSetErrorIfLocked(view->vector, 1));
-    *status     = SellHipMirrorUseDevice(view->mirror, view->access);
-    view->array = view->mirror->device;
+    PetscCall(GetMirrorArray(view, status));
     break;
   case SELLHIP_VEC_STAGED:
     PetscCall(ExplainStagingOnce(view->vector));

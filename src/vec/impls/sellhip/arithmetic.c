@@ -22,10 +22,12 @@ static PetscErrorCode VecSet_SellHip(Vec x, PetscScalar value)
 
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGetResident(x, &mirror));
-  if (mirror) {
+  if (mirror && SellHipMirrorIsAllOf(mirror, x)) {
     PetscCall(SellHipMirrorSetConstant(mirror, value));
     PetscCall(PetscObjectStateIncrease((PetscObject)x));
-  } else PetscCall(VecParentOps_SellHip(x)->set(x, value));
+  } else if (mirror && (mirror->device_is_current || !mirror->host_is_current))
+    PetscCall(Evaluate(x, FORMULA(CONSTANT, .a = value), NULL, NULL, NULL, 0));
+  else PetscCall(VecParentOps_SellHip(x)->set(x, value));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -10,7 +10,8 @@ static struct {
 
 static SellHipMirror *MirrorOf(const SellHipVecView *view)
 {
-  return view->vector && view->route == SELLHIP_VEC_MIRROR ? view->mirror : NULL;
+  if (!view->vector || view->route != SELLHIP_VEC_MIRROR) return NULL;
+  return SellHipMirrorIsAllOf(view->mirror, view->vector) ? view->mirror : NULL;
 }
 
 PetscErrorCode SellHipEvaluateFormula(Vec w, const SellHipFormula *formula, Vec x, Vec y, Vec z)
@@ -52,6 +53,7 @@ PetscErrorCode SellHipGetFusedDot(Vec x, Vec y, PetscScalar *dot, PetscBool *fou
   PetscCall(SellHipMirrorGetResident(y, &right));
   other = left == latest.target ? right : right == latest.target ? left : NULL;
   if (!other || (other != latest.target && other != latest.operand)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!SellHipMirrorIsAllOf(latest.target, x)) PetscFunctionReturn(PETSC_SUCCESS);
   latest.target->fused_forms |= latest.form_bit;
   if (!latest.has_sums) PetscFunctionReturn(PETSC_SUCCESS);
   SellHipCall(SellHipGetVecKernels()->collect_sums(sums));

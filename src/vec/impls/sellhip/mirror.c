@@ -62,6 +62,19 @@ static PetscErrorCode SetHostArray(SellHipMirror *mirror, const PetscScalar arra
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode ExplainDownloadsOnce(Vec vector)
+{
+  static PetscBool is_explained;
+
+  PetscFunctionBegin;
+  if (is_explained) PetscFunctionReturn(PETSC_SUCCESS);
+  is_explained = PETSC_TRUE;
+  PetscCall(PetscInfo(vector, "A sellhip vector keeps going to the host, since its array is asked for. The program may "
+                              "do that, or a preconditioner on the host, or VecISCopy(), VecISAXPY(), VecISSet(), "
+                              "VecStrideGatherAll() or VecStrideScatterAll()\n"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Brings the vector's own array up to date. After an access that writes, it is the only current copy. */
 static PetscErrorCode UseHost(void *context, SellHipAccess access)
 {
@@ -76,9 +89,10 @@ static PetscErrorCode UseHost(void *context, SellHipAccess access)
       PetscCall(PetscMalloc1(mirror->vector->map->n, &entries));
       PetscCall(SetHostArray(mirror, entries));
     }
-    if (mirror->device_is_current)
+    if (mirror->device_is_current) {
       SellHipCall(SellHipDownload(HostArrayForTransfer(mirror), mirror->device, Bytes(mirror)));
-    else {
+      if (mirror->transfers == TRANSFERS_BEFORE_PINNING) PetscCall(ExplainDownloadsOnce(mirror->vector));
+    } else {
       const PetscScalar value = mirror->constant;
 
       for (PetscInt i = 0; i < mirror->vector->map->n; i++) entries[i] = value;
@@ -100,22 +114,34 @@ PetscErrorCode SellHipMirrorGetHolder(Vec vector, SellHipMirror **holder)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode SellHipMirrorGetOffset(Vec vector, PetscInt *offset)
+{
+  SellHipMirror *mirror = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipMirrorGet(vector, &mirror));
+  for (*offset = 0; mirror->whole && !mirror->placed; mirror = mirror->whole) *offset += mirror->offset;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode OpenArray(Vec vector, SellHipAccess access, PetscScalar **array)
 {
   SellHipMirror *holder = NULL;
+  PetscInt       offset = 0;
 
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGetHolder(vector, &holder));
+  if (holder->vector != vector) PetscCall(SellHipMirrorGetOffset(vector, &offset));
   if (!holder->placed) {
     PetscCall(UseHost(holder, access));
     if (access & SELLHIP_WRITE) holder->open_for_writing++;
   }
-  *array = HostArray(holder);
+  *array = offset ? HostArray(holder) + offset : HostArray(holder);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* VecGetArrayWrite() falls back on this too, since its callers, PETSc's l1 Jacobi among them, often keep some entries.
-   So does VecGetArrayAndMemType(): PETSc is never given a device pointer. */
+   PETSc is never given a device pointer, by VecGetArrayAndMemType() either. */
 static PetscErrorCode VecGetArray_SellHip(Vec vector, PetscScalar **array)
 {
   return OpenArray(vector, SELLHIP_READ_WRITE, array);
@@ -165,6 +191,8 @@ PetscErrorCode SellHipMirrorDestroy(Vec vector)
   Unpin(mirror);
   SellHipBufferRelease(&mirror->buffer);
   PetscCall(SellHipHostCopyDestroy(&mirror->host));
+  PetscCall(VecScatterDestroy(&mirror->subvector.scatter));
+  PetscCall(VecDestroy(&mirror->subvector.of));
   PetscCall(PetscFree(mirror));
   PetscCall(PetscObjectCompose((PetscObject)vector, mirror_key, NULL));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -199,6 +227,17 @@ PetscErrorCode SellHipMirrorGetResident(Vec vector, SellHipMirror **mirror)
   *mirror = holder->open_for_writing || holder->placed || holder->bound || SellHipHostCopyHasAliases(holder->host)
                 ? NULL
                 : holder;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipMirrorsMoveOnDevice(Vec x, Vec y, PetscBool *on_device)
+{
+  SellHipMirror *from = NULL, *to = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipMirrorGetResident(x, &from));
+  PetscCall(SellHipMirrorGetResident(y, &to));
+  *on_device = (PetscBool)(from && to && (from->device_is_current || !from->host_is_current || to->device_is_current));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

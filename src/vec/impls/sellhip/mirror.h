@@ -21,10 +21,18 @@ typedef struct SellHipMirror {
   PetscBool placed, bound;
   PetscInt  open_for_reading; /* while there are any, a write on the device is copied back at once */
 
-  struct SellHipMirror *whole;       /* the vector that this one stands for, after VecGetLocalVector() */
-  unsigned              fused_forms; /* see fusion.h; a bit for each SellHipForm */
-  PetscInt              transfers;
-  void                 *pinned; /* the host array, once it is page-locked */
+  /* A local vector or a contiguous subvector has no entries of its own, but those of `whole` from `offset` on. */
+  struct SellHipMirror *whole;
+  PetscInt              offset;
+  struct {
+    Vec              of;      /* a reference; NULL unless this is one of subvector.h */
+    VecScatter       scatter; /* a reference; NULL for a contiguous one */
+    PetscObjectState unwritten;
+  } subvector;
+
+  unsigned fused_forms; /* see fusion.h; a bit for each SellHipForm */
+  PetscInt transfers;
+  void    *pinned; /* the host array, once it is page-locked */
 } SellHipMirror;
 
 /* Also installs VecGetArray() and its relatives, through which every method of the parent's reaches the entries. */
@@ -33,10 +41,14 @@ PETSC_INTERN PetscErrorCode SellHipMirrorDestroy(Vec vector);
 PETSC_INTERN PetscBool      VecHasMirror_SellHip(Vec vector);
 /* NULL unless the vector is a sellhip vector with a mirror. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGet(Vec vector, SellHipMirror **mirror);
-/* The mirror in which kernels may leave the vector's entries, which for a local vector is the whole's; or NULL. */
+/* The mirror in which kernels may leave the vector's entries, which may be a whole's; or NULL. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGetResident(Vec vector, SellHipMirror **mirror);
 /* For a vector with a mirror: that of the vector which holds its entries. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGetHolder(Vec vector, SellHipMirror **holder);
+/* For a vector with a mirror: where its entries begin among the holder's. */
+PETSC_INTERN PetscErrorCode SellHipMirrorGetOffset(Vec vector, PetscInt *offset);
+/* Whether moving entries from x to y is work for the device. It is not while both are only on the host. */
+PETSC_INTERN PetscErrorCode SellHipMirrorsMoveOnDevice(Vec x, Vec y, PetscBool *on_device);
 
 /* The parent's replacearray. NULL makes the vector zero. */
 PETSC_INTERN PetscErrorCode SellHipMirrorReplaceHost(SellHipMirror *mirror, const PetscScalar array[]);
@@ -47,6 +59,12 @@ PETSC_INTERN PetscErrorCode SellHipMirrorDeviceWritten(SellHipMirror *mirror, Se
 PETSC_INTERN PetscErrorCode SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value);
 /* Grows whenever the entries of any mirror change, or one is destroyed. */
 PETSC_INTERN uint64_t SellHipMirrorChanges(void);
+
+/* Whether the holder has only that vector's entries. */
+static inline PetscBool SellHipMirrorIsAllOf(const SellHipMirror *holder, Vec vector)
+{
+  return (PetscBool)(holder->vector->map->n == vector->map->n);
+}
 
 /* NULL on a device that leaves vectors to PETSc's host code. */
 static inline const SellHipVecKernels *SellHipGetVecKernels(void)

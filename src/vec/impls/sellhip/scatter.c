@@ -1,180 +1,238 @@
 #include "vec/impls/sellhip/scatter.h"
 
-#include "comm/halo.h"
-#include "device/buffer.h"
+#include "comm/channel.h"
+#include "comm/shortage.h"
 #include "vec/impls/sellhip/access.h"
-#include "vec/kernels/kernels.h"
+#include "vec/impls/sellhip/moves.h"
 
 #include <petsc/private/sfimpl.h>
 #include <petsc/private/vecimpl.h>
 
-/* Forward, the roots are the source. A leaf whose root is on another rank is a ghost. */
+#if PETSC_VERSION_LT(3, 22, 0)
+typedef PetscInt RankCount;
+#else
+typedef PetscMPIInt RankCount;
+#endif
+
+/* This rank's ends of the edges, as roots or as leaves. The edges within the rank come first. */
+typedef struct {
+  PetscInt        inner, outer;
+  const PetscInt *place, *outer_place; /* the model's */
+  SellHipMessages messages;
+  PetscInt        end, distinct; /* of the places, once a direction is planned */
+} Side;
+
+typedef struct {
+  PetscBool       exists;
+  SellHipMoveList pack, inner, unpack;
+} Plan;
+
 struct SellHipScatterData {
-  PetscInt      pairs, ghosts;
-  SellHipBuffer roots, leaves; /* the pairs within the rank, and among the leaves then the ghosts */
-  SellHipHalo   halo;          /* NULL on one rank */
+  PetscSF        model;
+  PetscMPIInt    ranks;
+  SellHipChannel channel; /* NULL if no edge leaves the rank */
+  Side           side[2]; /* the roots and the leaves, so that `is_reverse` gives the sources */
+  Plan           plan[2]; /* by `is_reverse` */
+  SellHipBuffer  packed;  /* what is sent, then what is received */
+  PetscInt       packed_width;
+  uint64_t       roots_hash;
 };
 
-/* One scatter's arrays on the device. */
-typedef struct {
-  const PetscInt    *roots, *leaves;
-  const PetscScalar *x;
-  PetscScalar       *y;
-} Arrays;
+static PetscErrorCode DescribeSide(PetscMPIInt self, RankCount count, const PetscMPIInt rank[], const PetscInt offset[],
+                                   const PetscInt place[], Side *side)
+{
+  const PetscMPIInt first = count > 0 && rank[0] == self, others = (PetscMPIInt)count - first;
+  PetscInt         *start;
 
-/* Writes the lists on the host. */
-static PetscErrorCode ListEntries(PetscSF model, SellHipScatter scatter, PetscInt roots[], PetscInt leaves[])
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc1(others + 1, &start));
+  side->inner = first ? offset[1] : 0;
+  for (PetscMPIInt i = 0; i < others; i++) start[i + 1] = offset[first + i + 1] - side->inner;
+  side->outer       = start[others];
+  side->place       = place;
+  side->outer_place = others ? place + side->inner : NULL;
+  side->messages    = (SellHipMessages){others, others ? rank + first : NULL, start};
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipScatterCreate(PetscSF model, SellHipScatter *scatter)
 {
   const MPI_Comm     comm = PetscObjectComm((PetscObject)model);
-  const PetscInt    *leaf;
-  const PetscSFNode *root;
-  PetscSFNode       *owner;
-  PetscInt           edges;
-  PetscMPIInt        rank, size;
+  const PetscMPIInt *rank;
+  const PetscInt    *offset, *place;
+  RankCount          count;
+  PetscMPIInt        self;
+  SellHipScatter     made;
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_rank(comm, &rank));
-  PetscCallMPI(MPI_Comm_size(comm, &size));
-  PetscCall(PetscSFGetGraph(model, NULL, &edges, &leaf, &root));
-  for (PetscInt i = 0; i < edges; i++) {
-    if (root[i].rank != rank) continue;
-    roots[scatter->pairs]    = root[i].index;
-    leaves[scatter->pairs++] = leaf ? leaf[i] : i;
-  }
-  if (size == 1) PetscFunctionReturn(PETSC_SUCCESS);
-
-  PetscCall(PetscMalloc1(edges - scatter->pairs, &owner));
-  for (PetscInt i = 0; i < edges; i++) {
-    if (root[i].rank == rank) continue;
-    owner[scatter->ghosts]                     = root[i];
-    leaves[scatter->pairs + scatter->ghosts++] = leaf ? leaf[i] : i;
-  }
-  PetscCall(SellHipHaloCreate(comm, scatter->ghosts, owner, &scatter->halo));
-  PetscCall(PetscFree(owner));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode CheckSupported(PetscSF model, SellHipScatter scatter, const PetscInt roots[],
-                                     const PetscInt leaves[], PetscBool *supported)
-{
-  PetscBool roots_repeat, leaves_repeat;
-  int       refused;
-
-  PetscFunctionBegin;
-  PetscCall(PetscCheckDupsInt(scatter->pairs, roots, &roots_repeat));
-  PetscCall(PetscCheckDupsInt(scatter->pairs + scatter->ghosts, leaves, &leaves_repeat));
-  refused = roots_repeat || leaves_repeat || model->vscat.bs > 1;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &refused, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)model)));
-  *supported = (PetscBool)!refused;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static SellHipStatus Upload(SellHipScatter scatter, const PetscInt roots[], const PetscInt leaves[])
-{
-  SellHipTry(SellHipBufferCreateCopy(roots, (size_t)scatter->pairs * sizeof(*roots), &scatter->roots));
-  return SellHipBufferCreateCopy(leaves, ((size_t)scatter->pairs + scatter->ghosts) * sizeof(*leaves),
-                                 &scatter->leaves);
-}
-
-PetscErrorCode SellHipScatterCreate(VecScatter model, SellHipScatter *scatter)
-{
-  SellHipScatter made;
-  PetscInt       edges, *roots, *leaves;
-  PetscBool      supported = PETSC_FALSE;
-  SellHipStatus  status    = SELLHIP_OK;
-
-  PetscFunctionBegin;
-  PetscCall(PetscSFGetGraph(model, NULL, &edges, NULL, NULL));
   PetscCall(PetscNew(&made));
-  PetscCall(PetscMalloc2(edges, &roots, edges, &leaves));
-  PetscCall(ListEntries(model, made, roots, leaves));
-  PetscCall(CheckSupported(model, made, roots, leaves, &supported));
-  if (supported) status = Upload(made, roots, leaves);
-  PetscCall(PetscFree2(roots, leaves));
-  if (!supported || status) PetscCall(SellHipScatterDestroy(&made));
+  made->model = model;
+  PetscCallMPI(MPI_Comm_rank(comm, &self));
+  PetscCallMPI(MPI_Comm_size(comm, &made->ranks));
+  PetscCall(PetscSFGetLeafRanks(model, &count, &rank, &offset, &place));
+  PetscCall(DescribeSide(self, count, rank, offset, place, &made->side[0]));
+  PetscCall(PetscSFGetRootRanks(model, &count, &rank, &offset, &place, NULL));
+  PetscCall(DescribeSide(self, count, rank, offset, place, &made->side[1]));
+  if (made->ranks > 1) PetscCall(SellHipChannelCreate(comm, &made->channel));
+  if (!made->side[0].outer && !made->side[1].outer) PetscCall(SellHipChannelDestroy(&made->channel));
   *scatter = made;
-  SellHipCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static void DropPlan(Plan *plan)
+{
+  SellHipMoveListDestroy(&plan->pack);
+  SellHipMoveListDestroy(&plan->inner);
+  SellHipMoveListDestroy(&plan->unpack);
+  plan->exists = PETSC_FALSE;
 }
 
 PetscErrorCode SellHipScatterDestroy(SellHipScatter *scatter)
 {
   PetscFunctionBegin;
   if (!*scatter) PetscFunctionReturn(PETSC_SUCCESS);
-  SellHipBufferRelease(&(*scatter)->roots);
-  SellHipBufferRelease(&(*scatter)->leaves);
-  PetscCall(SellHipHaloDestroy(&(*scatter)->halo));
+  for (int i = 0; i < 2; i++) {
+    DropPlan(&(*scatter)->plan[i]);
+    PetscCall(PetscFree((*scatter)->side[i].messages.start));
+  }
+  SellHipBufferRelease(&(*scatter)->packed);
+  PetscCall(SellHipChannelDestroy(&(*scatter)->channel));
   PetscCall(PetscFree(*scatter));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static const SellHipVecKernels *Kernels(void)
+/* VecScatterRemap() rewrites the roots' places, and leaves no other sign than that the model has no graph. */
+static void FollowRemap(SellHipScatter scatter)
 {
-  return SellHipDeviceCurrent()->backend->vec;
+  const Side *roots = &scatter->side[0];
+  uint64_t    hash  = 0;
+
+  if (scatter->model->remote) return;
+  for (PetscInt i = 0; i < roots->inner + roots->outer; i++) {
+    hash = (hash + (uint64_t)roots->place[i] + 1) * 0x9e3779b97f4a7c15u;
+    hash ^= hash >> 32;
+  }
+  for (int i = 0; i < 2 && hash != scatter->roots_hash; i++) DropPlan(&scatter->plan[i]);
+  scatter->roots_hash = hash;
 }
 
-static const PetscInt *GhostLeaves(SellHipScatter scatter, const Arrays *a)
+static PetscErrorCode Prepare(SellHipScatter scatter, PetscBool is_reverse, SellHipStatus *status)
 {
-  return scatter->ghosts ? a->leaves + scatter->pairs : NULL;
-}
-
-/* In both directions the pairs move while the ghosts travel. The halo is NULL if they stay. */
-static PetscErrorCode Forward(SellHipScatter scatter, SellHipHalo halo, const Arrays *a, bool adds,
-                              SellHipStatus *status)
-{
-  SellHipBlock ghosts = {0};
+  Side *const from = &scatter->side[is_reverse], *const to = &scatter->side[!is_reverse];
+  Plan *const plan = &scatter->plan[is_reverse];
 
   PetscFunctionBegin;
-  if (halo) PetscCall(SellHipHaloFetchBegin(halo, 1, SellHipBlockOfVector(a->x), status));
-  if (!*status) *status = Kernels()->move(scatter->pairs, a->roots, a->x, a->leaves, adds, a->y);
-  if (halo) PetscCall(SellHipHaloFetchEnd(halo, &ghosts, status));
-  if (halo && !*status)
-    *status = Kernels()->move(scatter->ghosts, NULL, ghosts.array, GhostLeaves(scatter, a), adds, a->y);
+  FollowRemap(scatter);
+  if (plan->exists) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipSurveyPlaces(from->inner + from->outer, from->place, &from->end, &from->distinct));
+  PetscCall(SellHipSurveyPlaces(to->inner + to->outer, to->place, &to->end, &to->distinct));
+  PetscCall(SellHipMoveListCreate(from->outer, from->outer_place, NULL, &plan->pack, status));
+  PetscCall(SellHipMoveListCreate(from->inner, from->place, to->place, &plan->inner, status));
+  PetscCall(SellHipMoveListCreate(to->outer, NULL, to->outer_place, &plan->unpack, status));
+  if (*status) DropPlan(plan);
+  else plan->exists = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Reverse(SellHipScatter scatter, SellHipHalo halo, const Arrays *a, bool adds,
-                              SellHipStatus *status)
+static size_t PackedEntries(SellHipScatter scatter, PetscInt width)
 {
-  SellHipBlock ghosts = {0};
+  return ((size_t)scatter->side[0].outer + (size_t)scatter->side[1].outer) * (size_t)width;
+}
+
+/* `packed` is NULL on a rank that has failed. */
+static SellHipTransfer Transfer(SellHipScatter scatter, SellHipScatterMode mode, PetscScalar *packed)
+{
+  const Side *from = &scatter->side[mode.is_reverse], *to = &scatter->side[!mode.is_reverse];
+
+  return (SellHipTransfer){.type     = MPIU_SCALAR,
+                           .width    = (int)mode.width,
+                           .sent     = from->messages,
+                           .received = to->messages,
+                           .from     = packed,
+                           .to       = packed ? packed + (size_t)from->outer * (size_t)mode.width : NULL};
+}
+
+/* The inner entries move while the outer ones travel. */
+static PetscErrorCode Move(SellHipScatter scatter, SellHipScatterMode mode, const PetscScalar *x, PetscScalar *y,
+                           SellHipStatus *status)
+{
+  const Plan     *plan     = &scatter->plan[mode.is_reverse];
+  SellHipTransfer transfer = {0};
+  PetscScalar    *packed   = NULL;
 
   PetscFunctionBegin;
-  if (halo && !*status) *status = SellHipHaloGetGhosts(halo, 1, &ghosts);
-  if (halo && !*status)
-    *status = Kernels()->move(scatter->ghosts, GhostLeaves(scatter, a), a->x, NULL, false, ghosts.array);
-  if (halo) PetscCall(SellHipHaloReturnBegin(halo, 1, status));
-  if (!*status) *status = Kernels()->move(scatter->pairs, a->leaves, a->x, a->roots, adds, a->y);
-  if (halo) PetscCall(SellHipHaloReturnEnd(halo, SellHipBlockOfVector(a->y), status));
+  if (scatter->channel) {
+    if (mode.width != scatter->packed_width) SellHipBufferRelease(&scatter->packed);
+    scatter->packed_width = mode.width;
+    if (!*status) *status = SellHipBufferProvide(PackedEntries(scatter, mode.width), &scatter->packed, &packed);
+    if (!*status) *status = SellHipMoveListRun(&plan->pack, mode.width, SELLHIP_MERGE_INSERT, x, packed);
+    transfer = Transfer(scatter, mode, *status ? NULL : packed);
+    PetscCall(SellHipChannelBegin(scatter->channel, &transfer));
+  }
+  if (!*status) *status = SellHipMoveListRun(&plan->inner, mode.width, mode.merge, x, y);
+  if (!scatter->channel) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipChannelEnd(scatter->channel, status));
+  if (!*status) *status = SellHipMoveListRun(&plan->unpack, mode.width, mode.merge, transfer.to, y);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Scatter(SellHipScatter scatter, Vec x, Vec y, PetscBool adds, ScatterMode mode)
+static PetscErrorCode CheckReach(const Side *side, PetscInt width, Vec v)
 {
-  const PetscBool overwrites = (PetscBool)(!adds && scatter->pairs == y->map->n);
-  SellHipVecView  views[]    = {{.vector = x, .access = SELLHIP_READ},
-                                {.vector = y, .access = overwrites ? SELLHIP_WRITE : SELLHIP_READ_WRITE}};
-  Arrays          arrays     = {0};
-  SellHipStatus   status;
+  PetscFunctionBegin;
+  PetscCheck((PetscInt64)side->end * width <= v->map->n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "The scatter reaches %" PetscInt64_FMT " entries into a vector that has %" PetscInt_FMT
+             " on this rank: give it vectors like those that it was made for",
+             (PetscInt64)side->end * width, v->map->n);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Scatter(SellHipScatter scatter, SellHipScatterMode mode, Vec x, Vec y)
+{
+  const Side    *from = &scatter->side[mode.is_reverse], *to = &scatter->side[!mode.is_reverse];
+  SellHipVecView views[] = {{.vector = x, .access = SELLHIP_READ}, {.vector = y, .access = SELLHIP_READ_WRITE}};
+  SellHipStatus  status  = SELLHIP_OK;
 
   PetscFunctionBegin;
-  if (!adds) PetscCall(VecSet(y, 0));
+  PetscCall(Prepare(scatter, mode.is_reverse, &status));
+  PetscCall(CheckReach(from, mode.width, x));
+  PetscCall(CheckReach(to, mode.width, y));
+  if (mode.merge == SELLHIP_MERGE_INSERT && to->distinct * mode.width == y->map->n) views[1].access = SELLHIP_WRITE;
   PetscCall(SellHipVecsOpen(2, views));
-  arrays.x = views[0].array;
-  arrays.y = views[1].array;
-  status   = SellHipBufferUse(scatter->roots, &arrays.roots);
-  if (!status) status = SellHipBufferUse(scatter->leaves, &arrays.leaves);
-  PetscCall((mode & SCATTER_REVERSE ? Reverse : Forward)(scatter, mode & SCATTER_FORWARD_LOCAL ? NULL : scatter->halo,
-                                                         &arrays, adds, &status));
+  PetscCall(Move(scatter, mode, views[0].array, views[1].array, &status));
   PetscCall(SellHipVecsClose(2, views, status));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipScatterAdd(SellHipScatter scatter, Vec x, Vec y, ScatterMode mode)
+PetscErrorCode SellHipScatterOnDevice(SellHipScatter scatter, SellHipScatterMode mode, Vec x, Vec y)
 {
-  return Scatter(scatter, x, y, PETSC_TRUE, mode);
+  SellHipSpan    span = {.ranks = scatter->ranks};
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipUseDevice());
+  if (span.ranks > 1) (void)SellHipSpanBegin(&span);
+  error = Scatter(scatter, mode, x, y);
+  SellHipSpanEnd(&span);
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipScatterReplace(SellHipScatter scatter, Vec x, Vec y, ScatterMode mode)
+PetscErrorCode SellHipScatterOnHost(SellHipScatter scatter, SellHipScatterMode mode, const PetscScalar x[],
+                                    PetscScalar y[])
 {
-  return Scatter(scatter, x, y, PETSC_FALSE, mode);
+  const Side     *from = &scatter->side[mode.is_reverse], *to = &scatter->side[!mode.is_reverse];
+  SellHipTransfer transfer;
+  PetscScalar    *packed;
+
+  PetscFunctionBegin;
+  PetscCall(PetscCalloc1(PackedEntries(scatter, mode.width), &packed));
+  SellHipMoveOnHost(from->outer, from->outer_place, NULL, mode.width, SELLHIP_MERGE_INSERT, x, packed);
+  transfer            = Transfer(scatter, mode, packed);
+  transfer.is_on_host = PETSC_TRUE;
+  if (scatter->channel) PetscCall(SellHipChannelBegin(scatter->channel, &transfer));
+  SellHipMoveOnHost(from->inner, from->place, to->place, mode.width, mode.merge, x, y);
+  if (scatter->channel) PetscCall(SellHipChannelEnd(scatter->channel, &(SellHipStatus){SELLHIP_OK}));
+  SellHipMoveOnHost(to->outer, NULL, to->outer_place, mode.width, mode.merge, transfer.to, y);
+  PetscCall(PetscFree(packed));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,15 +1,25 @@
-/* A VecScatter between device vectors, in which only the entries that change rank pass through the host. PETSc's own
-   would take both vectors there, and offers no hook to stop it. */
+/* Does the work of a VecScatter on the device, so that only the entries that change rank pass through the host. An
+   entry with several sources takes them in PETSc's order: this rank's, and then the others' by rank. */
 #pragma once
 
 #include "sys/sellhipimpl.h"
+#include "vec/kernels/moves.h"
+
+#include <petscsf.h>
 
 typedef struct SellHipScatterData *SellHipScatter;
 
-/* Collective. Gives NULL on all ranks for a blocked model, or one in which a rank uses one of its own entries twice. */
-PETSC_INTERN PetscErrorCode SellHipScatterCreate(VecScatter model, SellHipScatter *scatter);
+typedef struct {
+  PetscBool    is_reverse; /* from the leaves to the roots */
+  SellHipMerge merge;
+  PetscInt     width; /* the entries in a root or leaf */
+} SellHipScatterMode;
+
+/* Collective. `model` is a PETSCSFBASIC that is set up, and must stay so while the scatter lives. */
+PETSC_INTERN PetscErrorCode SellHipScatterCreate(PetscSF model, SellHipScatter *scatter);
 PETSC_INTERN PetscErrorCode SellHipScatterDestroy(SellHipScatter *scatter);
-/* y += x, scattered as `mode` says. x and y are distinct. */
-PETSC_INTERN PetscErrorCode SellHipScatterAdd(SellHipScatter scatter, Vec x, Vec y, ScatterMode mode);
-/* y = x, scattered as `mode` says, with zero in the entries that it does not reach. */
-PETSC_INTERN PetscErrorCode SellHipScatterReplace(SellHipScatter scatter, Vec x, Vec y, ScatterMode mode);
+
+/* Collective among neighbours, each of which may call either. */
+PETSC_INTERN PetscErrorCode SellHipScatterOnDevice(SellHipScatter scatter, SellHipScatterMode mode, Vec x, Vec y);
+PETSC_INTERN PetscErrorCode SellHipScatterOnHost(SellHipScatter scatter, SellHipScatterMode mode, const PetscScalar x[],
+                                                 PetscScalar y[]);

@@ -6,6 +6,8 @@
 #include "vec/impls/sellhip/mirror.h"
 #include "vec/impls/sellhip/parent.h"
 #include "vec/impls/sellhip/reductions.h"
+#include "vec/impls/sellhip/strides.h"
+#include "vec/impls/sellhip/subvector.h"
 
 #include <petsc/private/matimpl.h>
 
@@ -110,7 +112,9 @@ static void InstallOps(Vec v)
   v->ops->duplicatevecs     = VecDuplicateVecs_SellHip;
   v->ops->createlocalvector = VecCreateLocalVector_SellHip;
   VecInstallReductions_SellHip(v, VecHasMirror_SellHip(v));
+  VecInstallSubvectors_SellHip(v);
   if (!VecHasMirror_SellHip(v)) return;
+  VecInstallStrides_SellHip(v);
   VecInstallArrayOps_SellHip(v);
   VecInstallArithmetic_SellHip(v, PETSC_TRUE);
 }

@@ -52,13 +52,16 @@ __global__ void swap_entries(Index n, Scalar *x, Scalar *y)
   y[i] = from_x;
 }
 
-__global__ void move_entries(Index n, const Index *from, const Scalar *x, const Index *to, bool adds, Scalar *y)
+__global__ void move_entries(SellHipMoves moves, SellHipMerge merge, const Scalar *x, Scalar *y)
 {
-  const int64_t i = thread_in_grid();
-  if (i >= n) return;
-  const Scalar value  = x[from ? from[i] : i];
-  Scalar      &target = y[to ? to[i] : i];
-  target              = adds ? target + value : value;
+  if (thread_in_grid() >= int64_t(moves.targets) * moves.width) return;
+  const Index i = Index(thread_in_grid()) / moves.width, j = Index(thread_in_grid()) % moves.width;
+  const Index first = moves.start ? moves.start[i] : i, end = moves.start ? moves.start[i + 1] : i + 1;
+  Scalar     &target = y[SellHipPlace(moves.to, i) * moves.width + j];
+  Scalar      merged = merge == SELLHIP_MERGE_INSERT ? Scalar(0) : target;
+  for (Index k = first; k < end; k++)
+    merged = SellHipMerged(merge, merged, x[SellHipPlace(moves.from, k) * moves.width + j]);
+  target = merged;
 }
 
 __global__ void __launch_bounds__(threads) combine_entries(Index n, Terms terms, Scalar beta, Scalar *y)
@@ -93,9 +96,9 @@ void swap_vectors(Index n, Scalar *x, Scalar *y)
   launch(swap_entries, grid_for(n), n, x, y);
 }
 
-void move(Index n, const Index *from, const Scalar *x, const Index *to, bool adds, Scalar *y)
+void move(const SellHipMoves *moves, SellHipMerge merge, const Scalar *x, Scalar *y)
 {
-  launch(move_entries, grid_for(n), n, from, x, to, adds, y);
+  launch(move_entries, grid_for(int64_t(moves->targets) * moves->width), *moves, merge, x, y);
 }
 
 void combine(Index n, int count, const Scalar *alpha, const Scalar *const *x, const Scalar *beta, Scalar *y)
