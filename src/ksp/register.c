@@ -1,6 +1,7 @@
 #include "ksp/register.h"
 
 #include "ksp/pc/amg/amg.h"
+#include "ksp/pc/coarsest/coarsest.h"
 #include "ksp/pc/pbjacobi/pbjacobi.h"
 #include "ksp/wrap.h"
 
@@ -10,6 +11,7 @@ PetscErrorCode KSPRegister_SellHip(void)
   PetscCall(PCRegisterAMG_SellHip());
   PetscCall(SellHipWrapKSPTypes());
   PetscCall(SellHipWrapPCTypes());
+  PetscCall(PCRegisterCoarsest_SellHip());
   PetscCall(PCRegisterPBJacobi_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

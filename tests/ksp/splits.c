@@ -49,7 +49,7 @@ static PetscErrorCode Solve(System *system, Variant variant, PetscInt iterations
 /* An iteration may move `halos` times what a product with the whole matrix does: both ways, over each cut. */
 static PetscErrorCode Compare(PetscInt block_size, Variant variant, PetscInt halos, const char options[])
 {
-  const GridProblem problem = {18, block_size, 0.5};
+  const GridProblem problem = {18, block_size, strstr(options, "gkb") ? 0 : 0.5};
   PetscInt64        few, more, allowed;
   PetscMPIInt       ranks;
   System            systems[2];
@@ -94,6 +94,7 @@ int main(int argc, char **argv)
   PetscCall(Compare(3, PLAIN, 4,
                     TWO("schur") UNEVEN " -pc_fieldsplit_schur_fact_type upper -fieldsplit_1_ksp_type richardson"
                                         " -fieldsplit_1_ksp_max_it 2"));
+  PetscCall(Compare(2, PLAIN, 6, TWO("gkb") " -pc_fieldsplit_gkb_nu 0 -pc_fieldsplit_gkb_maxit 2"));
   PetscCall(Compare(2, NEST, 2, "-pc_type jacobi"));
   PetscCall(Compare(2, NEST, 3, TWO("multiplicative")));
   PetscCall(Compare(2, INTERLACED_NEST, 3, TWO("schur")));

@@ -8,10 +8,10 @@
 
 /* PETSc's types that may work on the device, or hold a solver that does. */
 static const char *const petsc_types[] = {
-    "asm",        "bddc",     "bjacobi",      "cholesky",  "composite", "cp",        "deflation", "eisenstat", "exotic",
-    "fieldsplit", "galerkin", "gamg",         "gasm",      "hmg",       "hpddm",     "icc",       "ilu",       "jacobi",
-    "kaczmarz",   "ksp",      "lmvm",         "lsc",       "lu",        "mat",       "mg",        "ml",        "nn",
-    "patch",      "pbjacobi", "redistribute", "redundant", "sor",       "telescope", "tfs",       "vpbjacobi"};
+    "asm",        "bddc",     "bjacobi",      "cholesky",  "composite", "cp",    "deflation", "eisenstat", "exotic",
+    "fieldsplit", "galerkin", "gamg",         "gasm",      "hmg",       "hpddm", "icc",       "ilu",       "jacobi",
+    "kaczmarz",   "ksp",      "lmvm",         "lsc",       "lu",        "mat",   "mg",        "ml",        "nn",
+    "patch",      "pbjacobi", "redistribute", "redundant", "sor",       "svd",   "telescope", "tfs",       "vpbjacobi"};
 
 typedef struct {
   SellHipPC          self;

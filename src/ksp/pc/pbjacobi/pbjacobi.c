@@ -1,107 +1,220 @@
-/* PETSc inverts the blocks, with its own pivoting and errors; we apply them. */
+/* pbjacobi and vpbjacobi. The device inverts the blocks unless one is in doubt. Then PETSc inverts them all, so that
+   zero pivots, NaN and Inf have its results and its errors. Either way the device applies them. */
 #include "ksp/pc/pbjacobi/pbjacobi.h"
 
-#include "device/buffer.h"
+#include "ksp/blocks.h"
 #include "ksp/wrap.h"
-#include "mat/impls/sell/parent.h"
-#include "smooth/kernels.h"
-#include "sys/log.h"
-#include "vec/impls/sellhip/access.h"
+#include "mat/impls/sell/mpisellhip.h"
+#include "mat/impls/sell/seqsellhip.h"
+
+/* One thread inverts a block, in a time that grows as the cube of its size. */
+enum { LARGEST_DEVICE_BLOCK = 32 };
 
 /* The data of a PC that is set up for the device. */
 typedef struct {
-  PetscInt      rows, block_size;
-  SellHipBuffer inverses;
-} Blocks;
+  SellHipBlocks blocks;
+  const char   *why_host; /* inverted them; NULL if the device did */
+} Inverses;
 
-static PetscErrorCode Apply(const Blocks *blocks, bool transposed, Vec x, Vec y)
+static PetscBool IsVariable(PC pc)
 {
-  const SellHipBlockKernels *kernels = SellHipDeviceCurrent()->backend->blocks;
-  SellHipVecView             views[] = {{.vector = x, .access = SELLHIP_READ}, {.vector = y, .access = SELLHIP_WRITE}};
-  const PetscScalar         *inverses;
+  return (PetscBool)(strcmp(((PetscObject)pc)->type_name, PCVPBJACOBI) == 0);
+}
+
+static PetscErrorCode PCApply_OnDevice(PC pc, SellHipPC *self, Vec x, Vec y)
+{
+  const Inverses *inverses = self->data;
+
+  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_FALSE, x, y) : self->parent.apply(pc, x, y);
+}
+
+static PetscErrorCode PCApplyTranspose_OnDevice(PC pc, SellHipPC *self, Vec x, Vec y)
+{
+  const Inverses *inverses = self->data;
+
+  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_TRUE, x, y) : self->parent.applytranspose(pc, x, y);
+}
+
+/* Stands for a method that only PETSc's setup would have chosen, since the wrapper overrides none that is absent. */
+static PetscErrorCode PCApply_Unchosen(PC pc, PETSC_UNUSED Vec x, PETSC_UNUSED Vec y)
+{
+  SETERRQ(PetscObjectComm((PetscObject)pc), PETSC_ERR_SUP, "In this PETSc, %s has that operation only on the device",
+          ((PetscObject)pc)->type_name);
+}
+
+static PetscErrorCode DropInverses(SellHipPC *self)
+{
+  Inverses *inverses = self->data;
 
   PetscFunctionBegin;
-  SellHipCall(SellHipBufferUse(blocks->inverses, &inverses));
-  PetscCall(SellHipVecsOpen(2, views));
-  PetscCall(SellHipVecsClose(
-      2, views,
-      kernels->multiply(blocks->rows, blocks->block_size, inverses, transposed, views[0].array, views[1].array)));
-  PetscCall(SellHipLogFlops((2.0 * blocks->block_size - 1) * blocks->rows));
-  PetscCall(SellHipLogWait());
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode PCApply_PBJacobi_SellHip(PC pc, SellHipPC *self, Vec x, Vec y)
-{
-  return self->data ? Apply(self->data, false, x, y) : self->parent.apply(pc, x, y);
-}
-
-static PetscErrorCode PCApplyTranspose_PBJacobi_SellHip(PC pc, SellHipPC *self, Vec x, Vec y)
-{
-  return self->data ? Apply(self->data, true, x, y) : self->parent.applytranspose(pc, x, y);
-}
-
-static PetscErrorCode DropBlocks(SellHipPC *self)
-{
-  Blocks *blocks = self->data;
-
-  PetscFunctionBegin;
-  if (blocks) SellHipBufferRelease(&blocks->inverses);
+  if (inverses) SellHipBlocksDestroy(&inverses->blocks);
   PetscCall(PetscFree(self->data));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode UploadBlocks(Mat A, SellHipPC *self)
+/* Sizes that do not tile the rows are left to PETSc, and its error. */
+static PetscErrorCode CreateBlocks(PC pc, SellHipBlocks *blocks, PetscBool *are_valid)
 {
-  const PetscScalar *inverses;
-  Blocks            *blocks;
+  const PetscInt  rows  = pc->pmat->rmap->n;
+  const PetscInt *sizes = NULL;
+  PetscInt        count = 0, size = 1;
+  PetscInt64      covered = 0;
+
+  PetscFunctionBegin;
+  *are_valid = (PetscBool)(rows == pc->pmat->cmap->n);
+  if (IsVariable(pc)) PetscCall(MatGetVariableBlockSizes(pc->pmat, &count, &sizes));
+  else {
+    PetscCall(MatGetBlockSize(pc->pmat, &size));
+    count = rows / size;
+  }
+  for (PetscInt b = 0; sizes && b < count; b++) {
+    covered += sizes[b];
+    if (sizes[b] < 0) *are_valid = PETSC_FALSE;
+  }
+  if ((sizes ? covered : count * size) != rows) *are_valid = PETSC_FALSE;
+  if (*are_valid) SellHipCall(SellHipBlocksCreate(count, size, sizes, blocks));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The mirror is made while the CSR is held, so that the two share one upload. */
+static PetscErrorCode InvertOnDevice(Mat own, SellHipCopies *copies, SellHipBlocks *blocks, bool *are_sound)
+{
+  const SellHipMatMirror *mirror;
+  SellHipCsr             *csr    = NULL;
+  SellHipBuffer           values = NULL;
+  PetscErrorCode          error  = PETSC_SUCCESS;
+  SellHipStatus           status;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipCheckHasValues(&copies->host));
+  status = SellHipCopiesGetCsr(copies, &csr);
+  if (!status) status = SellHipCopiesGetValues(copies, &values);
+  SellHipBufferRelease(&values);
+  if (!status) status = SellHipBlocksInvert(blocks, csr, are_sound);
+  if (!status) error = MatSeqSellHipGetMirror(own, PETSC_FALSE, &mirror);
+  SellHipCsrRelease(&csr);
+  SellHipCall(status);
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TryDevice(PC pc, Inverses *inverses)
+{
+  SellHipCopies *copies    = NULL;
+  bool           are_sound = false;
+  Mat            own       = pc->pmat;
+
+  PetscFunctionBegin;
+  if (MatSellHipIsParallel(own)) PetscCall(MatMPISellHipGetBlocks(pc->pmat, &own, NULL));
+  PetscCall(MatSeqSellHipGetCopies(own, &copies));
+  if (inverses->blocks.largest > LARGEST_DEVICE_BLOCK) inverses->why_host = "they are large";
+  else if (pc->mat != pc->pmat && !SellHipMatMirrorExists(&copies->mirror[false]))
+    inverses->why_host = "their matrix is not on the device";
+  else if (pc->pmat->factorerrortype || own->factorerrortype) inverses->why_host = "their matrix has had a zero pivot";
+  else {
+    PetscCall(InvertOnDevice(own, copies, &inverses->blocks, &are_sound));
+    if (copies->sorted.place) inverses->why_host = "their matrix has unsorted rows";
+    else if (!are_sound) inverses->why_host = "one is nearly singular, or not finite";
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The matrix keeps the inverses of pbjacobi, but those of vpbjacobi are private to it, and are made again. */
+static PetscErrorCode InvertOnHost(PC pc, SellHipPC *self, Inverses *inverses)
+{
+  const PetscScalar *entries;
+  PetscScalar       *made = NULL;
   SellHipStatus      status;
 
   PetscFunctionBegin;
-  PetscCall(MatInvertBlockDiagonal(A, &inverses)); /* the matrix has kept them */
-  PetscCall(PetscNew(&blocks));
-  self->data = blocks;
-  PetscCall(MatGetLocalSize(A, &blocks->rows, NULL));
-  PetscCall(MatGetBlockSize(A, &blocks->block_size));
-  status = SellHipBufferFromHost(inverses, sizeof(*inverses) * blocks->rows * blocks->block_size, &blocks->inverses);
-  if (status) PetscCall(DropBlocks(self));
+  PetscCall(PetscInfo(pc, "The host inverts the blocks, since %s\n", inverses->why_host));
+  PetscCall(self->parent.setup(pc));
+  if (IsVariable(pc)) {
+    const PetscInt *sizes;
+    PetscInt        count;
+
+    PetscCall(MatGetVariableBlockSizes(pc->pmat, &count, &sizes));
+    PetscCall(PetscMalloc1((size_t)inverses->blocks.entry_count, &made));
+    PetscCall(MatInvertVariableBlockDiagonal(pc->pmat, count, sizes, made));
+    entries = made;
+  } else PetscCall(MatInvertBlockDiagonal(pc->pmat, &entries));
+  status = SellHipBlocksUpload(&inverses->blocks, entries);
+  PetscCall(PetscFree(made));
   SellHipCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCSetUp_PBJacobi_SellHip(PC pc, SellHipPC *self)
+static PetscErrorCode SetUp(PC pc, SellHipPC *self)
 {
-  PetscBool ours;
+  Inverses *inverses = NULL;
+  PetscBool suits;
 
   PetscFunctionBegin;
-  PetscCall(DropBlocks(self));
-  PetscCall(self->parent.setup(pc));
-  PetscCall(MatIsSellHip(pc->pmat, &ours));
-  if (!ours || MatSellHipIsBoundToCpu(pc->pmat)) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(SellHipUseDevice());
-  if (SellHipDeviceCurrent()->backend->blocks) PetscCall(UploadBlocks(pc->pmat, self));
+  PetscCall(MatIsSellHip(pc->pmat, &suits));
+  if (suits && pc->pmat->assembled && !pc->pmat->factortype && !MatSellHipIsBoundToCpu(pc->pmat)) {
+    PetscCall(SellHipUseDevice());
+    if (SellHipDeviceCurrent()->backend->blocks) PetscCall(PetscNew(&inverses));
+  }
+  self->data = inverses;
+  if (inverses) PetscCall(CreateBlocks(pc, &inverses->blocks, &suits));
+  if (!inverses || !suits) {
+    PetscCall(DropInverses(self));
+    PetscCall(self->parent.setup(pc));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  PetscCall(TryDevice(pc, inverses));
+  if (inverses->why_host) PetscCall(InvertOnHost(pc, self, inverses));
+  if (!pc->ops->apply) pc->ops->apply = PCApply_Unchosen;
+  if (!pc->ops->applytranspose) pc->ops->applytranspose = PCApply_Unchosen;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode PCView_PBJacobi_SellHip(PC pc, SellHipPC *self, PetscViewer viewer)
+static PetscErrorCode PCSetUp_OnDevice(PC pc, SellHipPC *self)
 {
-  PetscBool ascii;
+  PetscErrorCode error;
 
   PetscFunctionBegin;
-  PetscCall(self->parent.view(pc, viewer));
-  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
-  if (self->data && ascii)
-    PetscCall(PetscViewerASCIIPrintf(viewer, "  applied on the %s device by sellhip\n", SellHipDeviceCurrent()->name));
+  PetscCall(DropInverses(self));
+  error = SetUp(pc, self);
+  if (error) PetscCall(DropInverses(self));
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The parent knows the sizes only if it has been set up. */
+static PetscErrorCode PCView_OnDevice(PC pc, SellHipPC *self, PetscViewer viewer)
+{
+  const Inverses *inverses = self->data;
+  PetscBool       is_ascii;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
+  if (!inverses || !is_ascii) {
+    PetscCall(self->parent.view(pc, viewer));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  if (IsVariable(pc)) {
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  number of blocks: %" PetscInt_FMT "\n", inverses->blocks.count));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  block sizes: min=%" PetscInt_FMT " max=%" PetscInt_FMT "\n",
+                                     inverses->blocks.smallest, inverses->blocks.largest));
+  } else PetscCall(PetscViewerASCIIPrintf(viewer, "  point-block size %" PetscInt_FMT "\n", inverses->blocks.largest));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "  %sapplied on the %s device by sellhip\n",
+                                   inverses->why_host ? "" : "inverted and ", SellHipDeviceCurrent()->name));
+  if (inverses->why_host)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  the host inverts the blocks, since %s\n", inverses->why_host));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode PCRegisterPBJacobi_SellHip(void)
 {
-  static const SellHipPCOverrides overrides = {.setup          = PCSetUp_PBJacobi_SellHip,
-                                               .apply          = PCApply_PBJacobi_SellHip,
-                                               .applytranspose = PCApplyTranspose_PBJacobi_SellHip,
-                                               .view           = PCView_PBJacobi_SellHip,
-                                               .release        = DropBlocks};
+  static const SellHipPCOverrides overrides = {.setup          = PCSetUp_OnDevice,
+                                               .apply          = PCApply_OnDevice,
+                                               .applytranspose = PCApplyTranspose_OnDevice,
+                                               .view           = PCView_OnDevice,
+                                               .release        = DropInverses};
 
-  return SellHipPCOverride(PCPBJACOBI, &overrides);
+  PetscFunctionBegin;
+  PetscCall(SellHipPCOverride(PCPBJACOBI, &overrides));
+  PetscCall(SellHipPCOverride(PCVPBJACOBI, &overrides));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
