@@ -1,4 +1,4 @@
-static const char help[] = "After set-up, an iteration moves only scalars, halos and the coarsest level's vectors.\n";
+static const char help[] = "After set-up, an iteration moves only scalars and halos.\n";
 
 #include "problems.h"
 
@@ -25,12 +25,16 @@ static PetscErrorCode CountHalo(Mat A, PetscInt64 *entries)
 }
 
 /* On each level a V-cycle has three products in its smoothers, one for the residual, and one each way between levels.
-   The coarsest solve takes a vector to the host and brings one back. */
+   On several ranks, a redundant coarsest solve takes a vector to the host and brings one back. */
 static PetscErrorCode CountCycle(PC pc, PetscInt64 *entries)
 {
-  PetscInt levels, coarsest_rows;
+  PetscInt    levels, coarsest_rows;
+  PetscMPIInt ranks;
+  PetscBool   is_algebraic;
 
   PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCGAMG, &is_algebraic));
   PetscCall(PCMGGetLevels(pc, &levels));
   Expect(levels >= 3, "There are only %" PetscInt_FMT " levels", levels);
   *entries = 0;
@@ -45,7 +49,7 @@ static PetscErrorCode CountCycle(PC pc, PetscInt64 *entries)
     PetscCall(CountHalo(A, &operator_halo));
     PetscCall(CountHalo(P, &interpolation_halo));
     *entries += 4 * operator_halo + 2 * interpolation_halo;
-    if (level > 1) continue;
+    if (level > 1 || ranks == 1 || is_algebraic) continue;
     PetscCall(MatGetSize(P, NULL, &coarsest_rows));
     *entries += 2 * (PetscInt64)coarsest_rows;
   }
@@ -143,6 +147,23 @@ static PetscErrorCode CheckGeometricMultigrid(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The grid has host vectors, as one has that PETSc derives for a field. */
+static PetscErrorCode CheckFieldOfGrid(GridProblem problem)
+{
+  DM  grid;
+  Mat A;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMatrix(PETSC_COMM_WORLD, problem, MATSELLHIP, &A));
+  PetscCall(MatSetVecType(A, VECSELLHIP));
+  PetscCall(DMDACreate1d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, problem.side * problem.side, 1, 1, NULL, &grid));
+  PetscCall(DMSetUp(grid));
+  PetscCall(CheckSolver(A, grid, "-ksp_type cg -pc_type gamg"));
+  PetscCall(DMDestroy(&grid));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
   const GridProblem symmetric = {.side = 30, .block_size = 1}, windy = {30, 1, 0.5}, coupled = {18, 3, 0.5};
@@ -158,6 +179,7 @@ int main(int argc, char **argv)
   PetscCall(CheckTransfers(symmetric, ranks == 1 ? "-ksp_type cg -pc_type icc" : "-ksp_type cg -sub_pc_type icc"));
   PetscCall(CheckTransfers(symmetric, "-ksp_type cg -pc_type gamg"));
   PetscCall(CheckGeometricMultigrid());
+  PetscCall(CheckFieldOfGrid(symmetric));
   if (ranks == 1) PetscCall(CheckTransfers(windy, "-pc_type asm -pc_asm_local_blocks 3"));
   PetscCall(FinishTest());
   return 0;

@@ -24,12 +24,18 @@ static PetscErrorCode GiveBackOnError(PC pc, const void *b, PetscErrorCode error
 
 static PetscErrorCode PCApply_MG_SellHip(PC pc, SellHipPC *self, Vec b, Vec x)
 {
-  return GiveBackOnError(pc, b, self->parent.apply(pc, b, x));
+  PetscFunctionBegin;
+  PetscCall(PCMGReplaceHostVectors_SellHip(pc, b));
+  PetscCall(GiveBackOnError(pc, b, self->parent.apply(pc, b, x)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCApplyTranspose_MG_SellHip(PC pc, SellHipPC *self, Vec b, Vec x)
 {
-  return GiveBackOnError(pc, b, self->parent.applytranspose(pc, b, x));
+  PetscFunctionBegin;
+  PetscCall(PCMGReplaceHostVectors_SellHip(pc, b));
+  PetscCall(GiveBackOnError(pc, b, self->parent.applytranspose(pc, b, x)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCMatApply_MG_SellHip(PC pc, SellHipPC *self, Mat B, Mat X)
