@@ -79,7 +79,7 @@ static PetscErrorCode Compare(PetscInt block_size, Variant variant, PetscInt hal
 
 #define JACOBI(name) " -fieldsplit_" name "_pc_type jacobi -fieldsplit_" name "_ksp_type preonly"
 #define TWO(type)    "-pc_type fieldsplit -pc_fieldsplit_type " type JACOBI("0") JACOBI("1")
-#define UNEVEN       " -pc_fieldsplit_0_fields 0,2 -pc_fieldsplit_1_fields 1"
+#define UNEVEN       " -pc_fieldsplit_0_fields 0,1 -pc_fieldsplit_1_fields 2"
 
 int main(int argc, char **argv)
 {
