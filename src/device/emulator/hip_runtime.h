@@ -180,6 +180,9 @@ struct alignas(16) Message {
 // Waits for the other lanes of the sub-wave, and returns the messages of all.
 const Message *meet(const Message &message, int width);
 
+// Lets every other lane of the block that can go on do so first.
+void pause();
+
 template <class T>
 T exchange(T value, int source, int width)
 {

@@ -109,6 +109,12 @@ const Message *meet(const Message &message, int width)
   return messages + first;
 }
 
+void pause()
+{
+  block.ready.push_back(int(threadIdx.x));
+  wait();
+}
+
 hipError_t run_grid(int64_t blocks, int threads, size_t shared_bytes, const std::function<void()> &thread)
 {
   if (blocks < 1 || threads < 1 || threads > max_threads_per_block || shared_bytes > max_granted_bytes)

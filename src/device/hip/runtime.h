@@ -32,6 +32,11 @@ void refuse_in_graph(const char *action);
 // Has `release` called once when the device is closed, for what a kernel family keeps between calls.
 void on_close(void (*release)());
 
+// A flag in host memory, which a kernel raises when it gives up a wait; see waits.h. The second then fails, once. It is
+// called wherever results reach the host.
+int *wait_alarm();
+void check_wait_alarm();
+
 struct Failure {
   SellHipStatus status;
 };

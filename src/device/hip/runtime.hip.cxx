@@ -12,6 +12,7 @@ int                     device_ordinal = -1; // while none is open
 hipStream_t             work_stream, copy_stream;
 hipStream_t             capture_stream; // only while a graph is captured
 std::vector<void (*)()> closers;
+int                    *alarm_flag; // from its first use on
 
 __global__ void probe() {}
 
@@ -79,6 +80,13 @@ void synchronize()
 {
   refuse_in_graph("wait for the device");
   check(hipStreamSynchronize(work_stream), "finish its work");
+}
+
+// Releases wait too, but have nobody to tell.
+void synchronize_for_results()
+{
+  synchronize();
+  check_wait_alarm();
 }
 
 void free_memory(size_t *bytes)
@@ -170,6 +178,7 @@ void record_event(SellHipEvent event, SellHipStream which)
 void wait_for_event(SellHipEvent event)
 {
   check(hipEventSynchronize(native(event)), "finish its work");
+  check_wait_alarm();
 }
 
 void order_after_event(SellHipStream which, SellHipEvent event)
@@ -286,6 +295,25 @@ void on_close(void (*release)())
   closers.push_back(release);
 }
 
+int *wait_alarm()
+{
+  if (alarm_flag) return alarm_flag;
+  allocate_pinned(sizeof(*alarm_flag), reinterpret_cast<void **>(&alarm_flag));
+  *alarm_flag = 0;
+  on_close([] { (void)runtime_table.release_pinned(std::exchange(alarm_flag, nullptr)); });
+  return alarm_flag;
+}
+
+void check_wait_alarm()
+{
+  if (!alarm_flag || !*const_cast<volatile int *>(alarm_flag)) return;
+  synchronize();
+  *alarm_flag = 0;
+  fail(SELLHIP_DEVICE_FAILURE, "%s",
+       "A triangular solve on the GPU waited too long for one of its rows, and its result is wrong. Use "
+       "-mat_sellhip_triangular_solve vendor for factors, and another smoother than SOR");
+}
+
 void check(hipError_t error, const char *action)
 {
   if (error == hipSuccess) return;
@@ -309,7 +337,7 @@ SellHipRuntime runtime_table = {
     entry<start_transfer>,
     entry<copy_on_device>,
     entry<set_to_zero>,
-    entry<synchronize>,
+    entry<synchronize_for_results>,
     entry<create_event>,
     entry<destroy_event>,
     entry<record_event>,

@@ -49,6 +49,7 @@ void collect(Mailbox mailbox, int first_slot, int count, Value *results)
     for (uint32_t &piece : pieces) piece = receive(word++, mailbox.number);
     std::memcpy(static_cast<void *>(results + j), pieces, sizeof(Value));
   }
+  check_wait_alarm();
 }
 
 } // namespace sellhip::vec
