@@ -91,20 +91,37 @@ M*/
 #endif
 
 /*MC
-  MATSOLVERSELLHIP - "sellhip": ILU(0) and ICC(0), factored and applied on the GPU
+  MATSOLVERSELLHIP - "sellhip": ILU and ICC, factored and applied on the GPU
 
-  Options Database Key:
-. -pc_factor_mat_solver_type (sellhip|petsc) - sellhip is the default for `MATSELLHIP`, and serves `MATAIJ` too
+  Options Database Keys:
++ -pc_factor_mat_solver_type (sellhip|petsc)          - sellhip is the default for `MATSELLHIP`, and serves `MATAIJ` too
+- -mat_sellhip_triangular_solve (auto|sellhip|vendor) - who solves; auto takes the host where that is faster
 
   Level: intermediate
 
   Note:
-  Orderings, shifts and zero pivots are as with `MATSOLVERPETSC`, to which more levels of fill and the cpu device fall
-  back. `-ksp_view` says which runs.
+  Orderings, levels of fill, shifts and zero pivots are as with `MATSOLVERPETSC`, to which the cpu device falls back.
+  `-ksp_view` says which runs.
 
 .seealso: `MATSELLHIP`, `PCILU`, `PCICC`, `PCFactorSetMatSolverType()`
 M*/
 #define MATSOLVERSELLHIP "sellhip"
+
+/*MC
+  MATORDERINGMULTICOLOR - "multicolor": an ordering whose triangles have few levels, and so are quick to solve on a GPU
+
+  Options Database Keys:
++ -pc_factor_mat_ordering_type multicolor - for any factor
+- -pc_sor_sellhip_ordering multicolor     - for `PCSOR` with a `MATSELLHIP` on a GPU
+
+  Level: intermediate
+
+  Note:
+  It keeps the rows of a block together. The preconditioner is usually weaker than in natural order.
+
+.seealso: `MATSOLVERSELLHIP`, `MatGetOrdering()`, `PCFactorSetMatOrderingType()`
+M*/
+#define MATORDERINGMULTICOLOR "multicolor"
 
 /*MC
   PCSELLHIPAMG - "sellhipamg": algebraic multigrid, set up and applied on the device

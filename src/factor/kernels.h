@@ -1,21 +1,35 @@
-/* Incomplete factorisation without fill: A[row_order, column_order] ~ L U, where L has a unit diagonal and both lie in
-   one CSR matrix. Of a symmetric matrix only the upper triangle is read, and U = D L^T. The cpu device has no such table. */
+/* Triangular sweeps, and incomplete factorisation within a pattern: A[row_order, column_order] ~ L U, where L has a unit
+   diagonal. Of a symmetric matrix only the upper triangle is read, and U = D L^T. The cpu device has no such table. */
 #pragma once
 
 #include "csr/kernels.h"
 
-/* All that depends on the pattern alone. Its arrays are on the host. */
+/* A node is a few consecutive rows that are solved together. PETSc's inodes have the same limit. */
+enum { SELLHIP_LARGEST_NODE = 5 };
+
 typedef struct {
-  bool                symmetric;
-  SellHipCsrView      pattern;  /* of L + U, without values */
-  const SellHipIndex *diagonal; /* each row's diagonal entry */
-  /* Each of these three is NULL where it would be 0, 1, 2, ... */
-  const SellHipIndex *source; /* for each entry, the one of A that it starts from */
+  bool         has_diagonal, is_symmetric;
+  SellHipIndex longest_side; /* the most entries that a row has on one side of its diagonal */
+} SellHipSweepSurvey;
+
+/* All that depends on the pattern alone. The two views are on the device, and their values are not read. */
+typedef struct {
+  SellHipCsrView     matrix;  /* A, with fewer than UINT32_MAX entries */
+  SellHipCsrView     pattern; /* of A[row_order, column_order] and any fill, with the whole diagonal */
+  SellHipSweepSurvey survey;  /* of `pattern` */
+  /* On the host, and NULL where they would be 0, 1, 2, ... They may be the same array. */
   const SellHipIndex *row_order, *column_order;
-  /* The rows, grouped so that each depends only on those of earlier levels. */
-  SellHipIndex        levels;
-  const SellHipIndex *level_start, *rows_by_level;
-} SellHipFactorPlan;
+  /* For each row of `pattern`, whether a node starts there; on the host. Without it the nodes are the blocks, or with a
+     block size of 1 the runs of identical rows. */
+  const bool  *starts_node;
+  int          block_size;
+  SellHipIndex most_levels; /* with more, nothing is created */
+} SellHipSweepPlan;
+
+typedef struct {
+  SellHipIndex entries, levels;
+  int          largest_node;
+} SellHipSweepShape;
 
 /* A pivot is bad if its size is at most absolute + relative * (the sum of the magnitudes of the rest of its row).
    In a symmetric factor that sum leaves L out. */
@@ -36,23 +50,33 @@ typedef struct {
 typedef enum {
   SELLHIP_SOLVE,           /* with L U */
   SELLHIP_SOLVE_TRANSPOSE, /* with (L U)^T */
-  SELLHIP_SOLVE_FORWARD,   /* with L D^(1/2); x stays in the factor's order */
-  SELLHIP_SOLVE_BACKWARD   /* with D^(-1/2) U; b is in the factor's order */
+  SELLHIP_SOLVE_FORWARD,   /* with L D^(1/2); x stays in the pattern's order */
+  SELLHIP_SOLVE_BACKWARD   /* with D^(-1/2) U; b is in the pattern's order */
 } SellHipSolveKind;
 
-/* What a back end keeps of the plan, and for its solves. */
-typedef struct SellHipFactorSchedule SellHipFactorSchedule;
+typedef struct SellHipFactor SellHipFactor;
+/* What solves with several factors at once keep between calls. It does not refer to them. */
+typedef struct SellHipFactorBatch SellHipFactorBatch;
 
-/* factor/factor.h describes these. Before `eliminate`, the factor has the matrix's values. */
+/* Vectors and values are on the device, and b is not x. */
 typedef struct SellHipFactorKernels {
-  SellHipStatus (*create)(const SellHipFactorPlan *plan, SellHipFactorSchedule **schedule);
-  void (*destroy)(SellHipFactorSchedule *schedule);
-  SellHipStatus (*eliminate)(SellHipFactorSchedule *schedule, const SellHipCsrArrays *lu, SellHipReal shift,
+  SellHipStatus (*survey)(const SellHipCsrView *pattern, SellHipSweepSurvey *survey);
+  /* Leaves *factor alone if there are too many levels. */
+  SellHipStatus (*create)(const SellHipSweepPlan *plan, bool symmetric, bool by_vendor, SellHipFactor **factor,
+                          SellHipSweepShape *shape);
+  void (*destroy)(SellHipFactor *factor);
+  /* Factors A + shift I, where A has these values. */
+  SellHipStatus (*eliminate)(SellHipFactor *factor, const SellHipScalar *value, SellHipReal shift,
                              const SellHipPivotRule *rule, SellHipPivotReport *report);
-  SellHipStatus (*prepare)(SellHipFactorSchedule *schedule, const SellHipCsrView *lu);
-  SellHipStatus (*solve)(SellHipFactorSchedule *schedule, const SellHipCsrView *lu, SellHipSolveKind kind,
-                         const SellHipScalar *b, SellHipScalar *x);
-  SellHipStatus (*get_pivots)(const SellHipFactorSchedule *schedule, const SellHipCsrView *lu, SellHipScalar *pivots);
+  /* Does now what the first solve would. */
+  SellHipStatus (*prepare)(SellHipFactor *factor);
+  SellHipStatus (*solve)(SellHipFactor *factor, SellHipSolveKind kind, const SellHipScalar *b, SellHipScalar *x);
+  SellHipStatus (*get_pivots)(const SellHipFactor *factor, SellHipScalar *pivots);
+
+  /* Solves with the block diagonal matrix of the factors, in the launches of one. Creates *batch if it is NULL. */
+  SellHipStatus (*solve_batch)(SellHipFactorBatch **batch, SellHipIndex count, SellHipFactor *const *factors,
+                               bool transposed, const SellHipScalar *b, SellHipScalar *x);
+  void (*destroy_batch)(SellHipFactorBatch *batch);
 } SellHipFactorKernels;
 
 #if defined(__cplusplus)

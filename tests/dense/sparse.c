@@ -180,7 +180,7 @@ static PetscErrorCode TestSolve(KSPType ksp_type, PCType pc_type, PetscInt level
   PetscCall(KSPSetUp(ksp));
   transfers = Transfers();
   PetscCall(KSPMatSolve(ksp, B, X));
-  Expect(Transfers() == transfers || strcmp(pc_type, PCILU) != 0 || levels > 0, "ILU(0) took its columns to the host");
+  Expect(Transfers() == transfers || strcmp(pc_type, PCILU) != 0, "ILU took its columns to the host");
   PetscCall(KSPSetMatSolveBatchSize(ksp, 2));
   PetscCall(MatZeroEntries(X));
   PetscCall(KSPMatSolve(ksp, B, X));
@@ -226,7 +226,7 @@ int main(int argc, char **argv)
   PetscCall(TestSolve(KSPCG, PCJACOBI, 0));
   if (ranks == 1) {
     PetscCall(TestSolve(KSPPREONLY, PCILU, 0));
-    PetscCall(TestSolve(KSPPREONLY, PCILU, 1)); /* which falls back to the host */
+    PetscCall(TestSolve(KSPPREONLY, PCILU, 1));
     PetscCall(TestSolve(KSPPREONLY, PCLU, 0));
     PetscCall(TestSolve(KSPPREONLY, PCCHOLESKY, 0));
   }

@@ -208,8 +208,8 @@ int main(int argc, char **argv)
   where = DeviceIs("cpu") ? "the device is the cpu" : "triangular solves on the device";
   PetscCall(CheckShifts(where));
   PetscCall(CheckTwins(DEFINITE, "", where));
-  PetscCall(CheckTwins(DEFINITE, "-pc_type ilu -pc_factor_levels 2", "falls back to solver type petsc"));
-  PetscCall(CheckTwins(DEFINITE, "-pc_type icc -pc_factor_levels 1", "falls back to solver type petsc"));
+  PetscCall(CheckTwins(DEFINITE, "-pc_type ilu -pc_factor_levels 2", where));
+  PetscCall(CheckTwins(DEFINITE, "-pc_type icc -pc_factor_levels 1", where));
   PetscCall(CheckTwins(ZERO_PIVOTS, "-pc_factor_levels 1 -pc_factor_shift_type nonzero -pc_factor_shift_amount 0.5",
                        "[NONZERO]"));
   PetscCall(CheckTwins(DEFINITE, "-pc_type icc -pc_factor_mat_solver_type petsc", "factorization: petsc"));
@@ -225,7 +225,6 @@ int main(int argc, char **argv)
   if (!DeviceIs("cpu")) {
     PetscCall(CheckZeroPivotRow());
     PetscCall(CheckIndefiniteICC());
-    PetscCall(CheckTwins(DEFINITE, "-pc_type icc", "the steps are small"));
     PetscCall(CheckZeroPivot("-pc_type ilu -pc_factor_shift_type nonzero -pc_factor_shift_amount 0"));
   }
   PetscCall(FinishTest());

@@ -171,7 +171,7 @@ static PetscErrorCode ComparePreconditioners(void)
       {&symmetric, NEW_VALUES, "-ksp_type cg -pc_type bjacobi -sub_pc_type icc", triangles},
       {&symmetric, PLAIN, "-ksp_pc_side symmetric -pc_type bjacobi -sub_pc_type icc", triangles},
       {&windy, NEW_VALUES, "-pc_type bjacobi -pc_bjacobi_local_blocks 3", triangles},
-      {&windy, PLAIN, "-pc_type bjacobi -sub_pc_factor_levels 1", "falls back to solver type petsc"},
+      {&windy, PLAIN, "-pc_type bjacobi -sub_pc_factor_levels 1", triangles},
       {&windy, NEW_VALUES, "-pc_type asm", triangles},
       {&windy, TRANSPOSED, "-pc_type asm -pc_asm_local_blocks 2 -pc_asm_overlap 2 -mat_partitioning_type current",
        triangles},

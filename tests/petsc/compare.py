@@ -15,7 +15,7 @@ NUMBER_MARGIN, LINE_MARGIN = 4, 2
 NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 # What a view says of how a matrix is stored and who works on it, which is meant to differ.
 IMPLEMENTATION_LINE = re.compile(
-    r"\s*(sellhip( \w+)?:|triangular solves |the steps are small|falls back to solver type petsc"
+    r"\s*(sellhip( \w+)?:|triangular solves |nodes of up to |falls back to solver type petsc"
     r"|package used to perform factorization|(not )?using I-node|using \w+ Mat\w+\(\) implementation|block size is 1$)"
 )
 IMPLEMENTATION_WORDS = re.compile(r"sellhip|\(mffd_\)|, allocated nonzeros=\d+")

@@ -1,18 +1,12 @@
 /* The factor Mat: its life, and which factorisations the device takes. */
 #include "mat/impls/sell/factor/factorimpl.h"
 
+#include "mat/impls/sell/factor/multicolor.h"
+#include "mat/impls/sell/factor/plan.h"
 #include "mat/impls/sell/seqsellhip.h"
 #include "sys/log.h"
 
 static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS columns, const MatFactorInfo *info);
-
-/* A step of a triangular solve takes a GPU as long as some hundreds of entries take the host, copies included. */
-static const char narrow_advice[] = "the steps are small for a GPU: -pc_factor_mat_solver_type petsc may be faster";
-
-static bool IsNarrow(const Mat_SellHipFactor *factor)
-{
-  return factor->entries / factor->levels < 500;
-}
 
 static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
 {
@@ -21,7 +15,7 @@ static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &ascii));
-  if (!factor->device.schedule) {
+  if (!factor->device) {
     if (ascii)
       PetscCall(PetscViewerASCIIPrintf(viewer, "falls back to solver type %s, on the host: %s\n", MATSOLVERPETSC,
                                        factor->host_reason));
@@ -32,9 +26,12 @@ static PetscErrorCode MatView_SellHipFactor(Mat F, PetscViewer viewer)
                                             [SELLHIP_DEVICE_EMULATOR] = "the emulator's stand-in for hipSPARSE"};
 
     PetscCall(SellHipDeviceView(viewer));
-    PetscCall(PetscViewerASCIIPrintf(viewer, "triangular solves on the device by %s, in %" PetscInt_FMT " steps\n",
-                                     libraries[SellHipDeviceCurrent()->kind], factor->levels));
-    if (IsNarrow(factor)) PetscCall(PetscViewerASCIIPrintf(viewer, "%s\n", narrow_advice));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "triangular solves on the device by %s, in %" PetscInt_FMT " levels\n",
+                                     factor->by_vendor ? libraries[SellHipDeviceCurrent()->kind] : "sellhip",
+                                     factor->shape.levels));
+    if (factor->shape.largest_node > 1 && !factor->by_vendor)
+      PetscCall(
+          PetscViewerASCIIPrintf(viewer, "nodes of up to %d rows are solved together\n", factor->shape.largest_node));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -88,7 +85,7 @@ static PetscErrorCode Eliminate(Mat F, Mat A, const MatFactorInfo *info, SellHip
   error = MatFactorWithShifts_SellHip(F, A, info, &copies->host, value);
   SellHipBufferRelease(&value);
   PetscCall(error);
-  if (!F->factorerrortype) SellHipCall(SellHipFactorPrepare(&factor->device));
+  if (!F->factorerrortype) SellHipCall(factor->kernels->prepare(factor->device));
   PetscCall(SellHipLogWait());
   F->assembled = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -127,7 +124,8 @@ static PetscErrorCode ReleaseDevice(Mat F)
   Mat_SellHipFactor *factor = F->spptr;
 
   PetscFunctionBegin;
-  SellHipFactorDestroy(&factor->device);
+  if (factor->device) factor->kernels->destroy(factor->device);
+  factor->device = NULL;
   SellHipCsrRelease(&factor->matrix);
   factor->has_solved = PETSC_FALSE;
   F->assembled       = PETSC_FALSE;
@@ -160,41 +158,34 @@ static PetscErrorCode MatDestroy_SellHipFactor(Mat F)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* NULL if nothing but its pattern could keep A from the device. */
-static const char *HostReason(Mat A, const MatFactorInfo *info)
-{
-  const bool ours = !strcmp(((PetscObject)A)->type_name, MATSEQAIJSELLHIP); /* plain AIJ always counts as bound */
-
-  if (info->levels > 0) return "the device has only 0 levels of fill";
-  if (!SellHipDeviceCurrent()->backend->factor) return "the device is the cpu";
-  if (ours && MatSellHipIsBoundToCpu(A)) return "the matrix is bound to the CPU";
-  if (A->rmap->n != A->cmap->n || A->rmap->n == 0) return "the matrix is empty or not square";
-  return NULL;
-}
-
 /* Sets either the device's factor or the reason why there is none. */
-static PetscErrorCode PlanForDevice(Mat F, PETSC_UNUSED Mat A, PETSC_UNUSED const MatFactorInfo *info,
-                                    SellHipCopies *copies)
+static PetscErrorCode PlanForDevice(Mat F, Mat A, const MatFactorInfo *info, SellHipCopies *copies)
 {
-  Mat_SellHipFactor *factor   = F->spptr;
-  SellHipStatus      status   = SELLHIP_OK;
-  SellHipFactorPlan  plan     = {0};
-  PetscBool          feasible = PETSC_FALSE;
+  Mat_SellHipFactor *factor  = F->spptr;
+  SellHipStatus      status  = SELLHIP_OK;
+  SellHipPlan        plan    = {0};
+  SellHipPlanRequest request = {.rows      = factor->rows,
+                                .columns   = factor->columns,
+                                .symmetric = IsSymmetric(F),
+                                .fill      = (PetscInt)PetscMin(info->levels, (PetscReal)A->rmap->n)};
   PetscErrorCode     error;
 
   PetscFunctionBegin;
+  PetscCall(MatGetSolveChoice_SellHip(A, F, &request.choice));
+  factor->kernels   = SellHipDeviceCurrent()->backend->factor;
+  factor->by_vendor = (PetscBool)(request.choice == SELLHIP_SOLVE_VENDOR);
   SellHipCall(SellHipCopiesGetCsr(copies, &factor->matrix));
-  error = SellHipFactorPlanCreate(SellHipCopiesHostPattern(copies), factor->rows, factor->columns, IsSymmetric(F),
-                                  &plan, &feasible);
-  if (!error && feasible) status = SellHipFactorCreate(&plan, factor->matrix, &factor->device);
-  else factor->host_reason = "a diagonal entry is not stored, or the factor needs 64-bit indices";
-  factor->pattern_hash = copies->has_hash ? copies->hash : SellHipHashPatternOnHost(&copies->host);
-  factor->pattern_id   = copies->pattern_id;
-  factor->is_unsorted  = (PetscBool)(copies->sorted.place != NULL);
-  factor->entries      = plan.pattern.entries;
-  factor->levels       = plan.levels;
-  PetscCall(SellHipFactorPlanDestroy(&plan));
-  if (status || !factor->device.schedule) PetscCall(ReleaseDevice(F));
+  error = SellHipPlanCreate(A, copies, factor->matrix, &request, &plan);
+  if (!error && !plan.host_reason)
+    status =
+        factor->kernels->create(&plan.sweeps, request.symmetric, factor->by_vendor, &factor->device, &factor->shape);
+  if (!factor->device) factor->host_reason = plan.host_reason ? plan.host_reason : SELLHIP_TOO_THIN;
+  factor->pattern_hash      = copies->has_hash ? copies->hash : SellHipHashPatternOnHost(&copies->host);
+  factor->pattern_id        = copies->pattern_id;
+  factor->is_unsorted       = (PetscBool)(copies->sorted.place != NULL);
+  F->info.fill_ratio_needed = (PetscLogDouble)factor->shape.entries / PetscMax(factor->matrix->entries, 1);
+  PetscCall(SellHipPlanDestroy(&plan));
+  if (!factor->device) PetscCall(ReleaseDevice(F));
   PetscCall(error);
   SellHipCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -208,18 +199,17 @@ static PetscErrorCode MatFactorSymbolic_SellHip(Mat F, Mat A, IS rows, IS column
   PetscCall(SellHipUseDevice());
   PetscCall(ReleaseDevice(F));
   PetscCall(KeepOrdering(factor, rows, columns));
-  factor->host_reason = HostReason(A, info);
+  factor->host_reason = MatSweepHostReason_SellHip(A);
   if (!factor->host_reason) PetscCall(WithCopies(PlanForDevice, F, A, info));
-  if (factor->device.schedule) {
+  if (factor->device) {
     ResetOps(F, NULL); /* PETSc's own would read arrays that it never made */
     MatFactorSetSolveOps_SellHip(F);
     *NumericMethod(F) = MatFactorNumeric_SellHip;
     PetscCall(PetscLayoutSetUp(F->rmap));
     PetscCall(PetscLayoutSetUp(F->cmap));
-    F->preallocated           = PETSC_TRUE;
-    F->info.fill_ratio_given  = info->fill;
-    F->info.fill_ratio_needed = 1;
-    if (IsNarrow(factor)) PetscCall(PetscInfo(F, "Factoring on the device, but %s\n", narrow_advice));
+    F->preallocated          = PETSC_TRUE;
+    F->info.fill_ratio_given = info->fill;
+    PetscCall(PetscInfo(F, "Factoring on the device, in %" PetscInt_FMT " levels\n", factor->shape.levels));
   } else PetscCall(MatFactorSymbolicOnHost_SellHip(F, A, info));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -272,5 +262,7 @@ PetscErrorCode MatSolverTypeRegister_SellHip(void)
     PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, others_with_ilu[i], MAT_FACTOR_ILU, MatGetFactor_Petsc));
     PetscCall(MatSolverTypeRegister(MATSOLVERSELLHIP, others_with_icc[i], MAT_FACTOR_ICC, MatGetFactor_Petsc));
   }
+  PetscCall(MatOrderingRegisterMulticolor_SellHip());
+  PetscCall(SellHipSolveChoiceShowHelp());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,8 +1,9 @@
-/* ILU(0) and ICC(0) on the device: the solver type `sellhip`. The factor Mat is one that PETSc's own solver type made,
+/* ILU and ICC on the device: the solver type `sellhip`. The factor Mat is one that PETSc's own solver type made,
    with our data in `spptr`. What the device does not do is left to that Mat's own methods. */
 #pragma once
 
-#include "factor/factor.h"
+#include "csr/csr.h"
+#include "factor/kernels.h"
 #include "sys/sellhipimpl.h"
 
 #include <petsc/private/matimpl.h>
@@ -14,14 +15,16 @@ typedef struct {
   const char            *host_reason; /* why PETSc's code runs, if it does */
   MatFactorNumericMethod petsc_numeric;
 
-  SellHipFactor      device;
-  SellHipCsr        *matrix; /* the factored one, while a mirror may yet be made from it */
-  PetscBool          has_solved;
-  IS                 rows, columns;
-  uint64_t           pattern_hash, pattern_id; /* of the one that was planned for */
-  PetscBool          is_unsorted;              /* and whether it had to be sorted */
-  PetscInt           entries, levels;
-  SellHipPivotReport pivots;
+  const SellHipFactorKernels *kernels;
+  SellHipFactor              *device;
+  SellHipSweepShape           shape;
+  PetscBool                   by_vendor;
+  SellHipCsr                 *matrix; /* the factored one, while a mirror may yet be made from it */
+  PetscBool                   has_solved;
+  IS                          rows, columns;
+  uint64_t                    pattern_hash, pattern_id; /* of the one that was planned for */
+  PetscBool                   is_unsorted;              /* and whether it had to be sorted */
+  SellHipPivotReport          pivots;
 } Mat_SellHipFactor;
 
 PETSC_INTERN PetscErrorCode MatSolverTypeRegister_SellHip(void);
@@ -30,12 +33,17 @@ PETSC_INTERN PetscErrorCode MatFactorSymbolicOnHost_SellHip(Mat F, Mat A, const 
 /* For a factor of any solver type. One of ours that has fallen back to PETSc's code is not. */
 PETSC_INTERN PetscBool MatFactorIsOnDevice_SellHip(Mat F);
 
-/* Plans for the square `matrix`, or with `symmetric` for the symmetric matrix that shares its reordered upper
-   triangle. The plan may point into `matrix`. `feasible` is false if the diagonal is not all stored, or if the factor's
-   entries would overflow an index. The plan must be destroyed either way. */
-PETSC_INTERN PetscErrorCode SellHipFactorPlanCreate(const SellHipCsrView *matrix, IS rows, IS columns,
-                                                    PetscBool symmetric, SellHipFactorPlan *plan, PetscBool *feasible);
-PETSC_INTERN PetscErrorCode SellHipFactorPlanDestroy(SellHipFactorPlan *plan);
+/* It starts as zeros. */
+typedef struct {
+  const SellHipFactorKernels *kernels;
+  SellHipFactorBatch         *batch;
+} SellHipBlockSolver;
+
+/* For a factor of any solver type: whether it is ready for the next. */
+PETSC_INTERN PetscBool MatFactorCanBatch_SellHip(Mat F);
+/* Solves with the block diagonal matrix of the factors, on the rank's part of the vectors. */
+PETSC_INTERN PetscErrorCode MatSolveBlocks_SellHip(SellHipBlockSolver *solver, PetscInt count, const Mat factors[],
+                                                   PetscBool transposed, Vec b, Vec x);
 
 /* Factors A, which is `matrix` on the host and has `value` on the device, with the shifts that `info` asks for. Records a
    zero pivot in F. */

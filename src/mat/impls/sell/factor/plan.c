@@ -1,5 +1,10 @@
-/* The symbolic factorisation: without fill, only a reordering and a schedule. */
-#include "mat/impls/sell/factor/factorimpl.h"
+#include "mat/impls/sell/factor/plan.h"
+
+#include "mat/impls/sell/parent.h"
+
+#include <string.h>
+
+static const char too_large[] = "it has more entries than the device's indices can count";
 
 /* NULL for the natural order. */
 static PetscErrorCode CopyOrder(IS is, PetscInt n, const PetscInt **order)
@@ -74,8 +79,7 @@ static PetscCount CountEntries(const SellHipCsrView *matrix, const PetscInt row_
 
 /* `next` starts at each row's first entry and ends past its last. Mirrored entries arrive in order by themselves. */
 static PetscErrorCode PlaceEntries(const SellHipCsrView *matrix, const PetscInt row_order[],
-                                   const PetscInt new_column[], PetscBool symmetric, PetscInt next[], PetscInt column[],
-                                   PetscInt source[])
+                                   const PetscInt new_column[], PetscBool symmetric, PetscInt next[], PetscInt column[])
 {
   PetscFunctionBegin;
   for (PetscInt i = 0; i < matrix->rows; i++) {
@@ -85,26 +89,23 @@ static PetscErrorCode PlaceEntries(const SellHipCsrView *matrix, const PetscInt 
       const PetscInt j = Lookup(new_column, matrix->column[k]);
 
       if (symmetric && j < i) continue;
-      column[next[i]]   = j;
-      source[next[i]++] = k;
-      if (!symmetric || j == i) continue;
-      column[next[j]]   = i;
-      source[next[j]++] = k;
+      column[next[i]++] = j;
+      if (symmetric && j != i) column[next[j]++] = i;
     }
-    if (new_column) PetscCall(PetscSortIntWithArray(next[i] - first, column + first, source + first));
+    if (new_column) PetscCall(PetscSortInt(next[i] - first, column + first));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Reorder(const SellHipCsrView *matrix, const PetscInt new_column[], PetscBool symmetric,
-                              SellHipFactorPlan *plan, PetscBool *fits)
+static PetscErrorCode Reorder(const SellHipCsrView *matrix, const PetscInt row_order[], const PetscInt new_column[],
+                              PetscBool symmetric, SellHipCsrView *pattern, PetscBool *fits)
 {
   const PetscInt n = matrix->rows;
-  PetscInt      *row_start, *column, *source, entries = 0;
+  PetscInt      *row_start, *column, entries = 0;
 
   PetscFunctionBegin;
   PetscCall(PetscCalloc1((size_t)n + 1, &row_start));
-  *fits = (PetscBool)(CountEntries(matrix, plan->row_order, new_column, symmetric, row_start + 1) <= SELLHIP_INDEX_MAX);
+  *fits = (PetscBool)(CountEntries(matrix, row_order, new_column, symmetric, row_start + 1) <= SELLHIP_INDEX_MAX);
   if (!*fits) {
     PetscCall(PetscFree(row_start));
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -117,126 +118,105 @@ static PetscErrorCode Reorder(const SellHipCsrView *matrix, const PetscInt new_c
     entries += length;
   }
   PetscCall(PetscMalloc1(entries, &column));
-  PetscCall(PetscMalloc1((size_t)entries + 1, &source));
-  PetscCall(PlaceEntries(matrix, plan->row_order, new_column, symmetric, row_start + 1, column, source));
-  plan->pattern =
-      (SellHipCsrView){.rows = n, .columns = n, .entries = entries, .row_start = row_start, .column = column};
-  plan->source = source;
+  PetscCall(PlaceEntries(matrix, row_order, new_column, symmetric, row_start + 1, column));
+  *pattern = (SellHipCsrView){.rows = n, .columns = n, .entries = entries, .row_start = row_start, .column = column};
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FindDiagonal(SellHipFactorPlan *plan, PetscBool *found)
+static PetscErrorCode MakePatternOnHost(const SellHipCsrView *matrix, const SellHipPlanRequest *request,
+                                        SellHipPlan *plan)
 {
-  const SellHipCsrView *pattern = &plan->pattern;
-  PetscInt             *diagonal;
+  SellHipCsrView pattern = {0};
+  SellHipStatus  status  = SELLHIP_OK;
+  PetscInt      *new_row, *new_column;
+  PetscBool      fits = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(PetscFree(plan->diagonal));
-  PetscCall(PetscMalloc1(pattern->rows, &diagonal));
-  plan->diagonal = diagonal;
-  *found         = PETSC_TRUE;
-  for (PetscInt i = 0; i < pattern->rows && *found; i++) {
-    const PetscInt end = pattern->row_start[i + 1];
-    PetscInt       k   = pattern->row_start[i];
-
-    while (k < end && pattern->column[k] < i) k++;
-    diagonal[i] = k;
-    *found      = (PetscBool)(k < end && pattern->column[k] == i);
-  }
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Going down the rows, each entry of L must mirror the next entry of its column's row in U. */
-static PetscErrorCode HasSymmetricPattern(const SellHipFactorPlan *plan, PetscBool *symmetric)
-{
-  const SellHipCsrView *pattern = &plan->pattern;
-  PetscInt             *matched;
-  PetscCount            unmatched = 0;
-  bool                  mirrored  = true;
-
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc1(pattern->rows, &matched));
-  for (PetscInt i = 0; i < pattern->rows && mirrored; i++) {
-    matched[i] = plan->diagonal[i];
-    unmatched += pattern->row_start[i + 1] - plan->diagonal[i] - 1;
-    for (PetscInt k = pattern->row_start[i]; k < plan->diagonal[i] && mirrored; k++, unmatched--) {
-      const PetscInt j = pattern->column[k], mirror = ++matched[j];
-
-      mirrored = mirror < pattern->row_start[j + 1] && pattern->column[mirror] == i;
-    }
-  }
-  PetscCall(PetscFree(matched));
-  *symmetric = (PetscBool)(mirrored && !unmatched);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscErrorCode Schedule(SellHipFactorPlan *plan)
-{
-  const SellHipCsrView *pattern = &plan->pattern;
-  PetscInt             *level, *level_start, *rows_by_level, levels = 0;
-
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc1(pattern->rows, &level));
-  for (PetscInt i = 0; i < pattern->rows; i++) {
-    PetscInt earliest = 0;
-
-    for (PetscInt k = pattern->row_start[i]; k < plan->diagonal[i]; k++)
-      earliest = PetscMax(earliest, level[pattern->column[k]] + 1);
-    level[i] = earliest;
-    levels   = PetscMax(levels, earliest + 1);
-  }
-  PetscCall(PetscCalloc1((size_t)levels + 1, &level_start));
-  PetscCall(PetscMalloc1(pattern->rows, &rows_by_level));
-  for (PetscInt i = 0; i < pattern->rows; i++) level_start[level[i]]++;
-  for (PetscInt l = 0; l < levels; l++) level_start[l + 1] += level_start[l];
-  for (PetscInt i = pattern->rows - 1; i >= 0; i--) rows_by_level[--level_start[level[i]]] = i;
-  PetscCall(PetscFree(level));
-  plan->levels        = levels;
-  plan->level_start   = level_start;
-  plan->rows_by_level = rows_by_level;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipFactorPlanCreate(const SellHipCsrView *matrix, IS rows, IS columns, PetscBool symmetric,
-                                       SellHipFactorPlan *plan, PetscBool *feasible)
-{
-  PetscInt *new_row, *new_column;
-  PetscBool as_it_is = PETSC_FALSE;
-
-  PetscFunctionBegin;
-  *plan     = (SellHipFactorPlan){.symmetric = symmetric, .pattern = *matrix};
-  *feasible = PETSC_TRUE;
-  PetscCall(CopyOrder(rows, matrix->rows, &plan->row_order));
-  PetscCall(CopyOrder(columns, matrix->rows, &plan->column_order));
-  PetscCall(Invert(plan->row_order, matrix->rows, &new_row)); /* only as a check */
+  PetscCall(Invert(plan->sweeps.row_order, matrix->rows, &new_row)); /* only as a check */
   PetscCall(PetscFree(new_row));
-  PetscCall(Invert(plan->column_order, matrix->rows, &new_column));
-  if (!plan->row_order && !plan->column_order) {
-    PetscCall(FindDiagonal(plan, feasible));
-    as_it_is = (PetscBool)(!symmetric || !*feasible);
-    if (!as_it_is) PetscCall(HasSymmetricPattern(plan, &as_it_is));
-  }
-  if (!as_it_is) PetscCall(Reorder(matrix, new_column, symmetric, plan, feasible));
-  if (!as_it_is && *feasible) PetscCall(FindDiagonal(plan, feasible));
+  PetscCall(Invert(plan->sweeps.column_order, matrix->rows, &new_column));
+  PetscCall(Reorder(matrix, plan->sweeps.row_order, new_column, request->symmetric, &pattern, &fits));
   PetscCall(PetscFree(new_column));
-  if (*feasible) PetscCall(Schedule(plan));
+  if (fits && request->fill > 0) PetscCall(SellHipAddFill(request->fill, &pattern, &fits));
+  if (fits) status = SellHipCsrCreateCopy(&pattern, &plan->pattern);
+  else plan->host_reason = too_large;
+  PetscCall(PetscFree(pattern.row_start));
+  PetscCall(PetscFree(pattern.column));
+  SellHipCall(status);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipFactorPlanDestroy(SellHipFactorPlan *plan)
+/* Two orders that are the same become one array. */
+static PetscErrorCode CopyOrders(const SellHipPlanRequest *request, PetscInt n, SellHipSweepPlan *plan)
 {
-  /* Without a source, the pattern is the matrix's own. */
-  const PetscInt *owned[] = {plan->source ? plan->pattern.row_start : NULL,
-                             plan->source ? plan->pattern.column : NULL,
-                             plan->source,
-                             plan->diagonal,
-                             plan->row_order,
-                             plan->column_order,
-                             plan->level_start,
-                             plan->rows_by_level};
+  PetscFunctionBegin;
+  PetscCall(CopyOrder(request->rows, n, &plan->row_order));
+  PetscCall(CopyOrder(request->columns, n, &plan->column_order));
+  if (plan->row_order && plan->column_order &&
+      !memcmp(plan->row_order, plan->column_order, (size_t)n * sizeof(PetscInt))) {
+    PetscCall(PetscFree(plan->column_order));
+    plan->column_order = plan->row_order;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static bool KeepsBlocks(const PetscInt order[], PetscInt n, PetscInt block_size)
+{
+  for (PetscInt i = 0; order && block_size > 1 && i < n; i++)
+    if (order[i] / block_size != order[i - i % block_size] / block_size) return false;
+  return true;
+}
+
+static SellHipStatus Survey(const SellHipCsr *pattern, SellHipSweepPlan *plan)
+{
+  SellHipTry(SellHipCsrRead(pattern, &plan->pattern));
+  return SellHipDeviceCurrent()->backend->factor->survey(&plan->pattern, &plan->survey);
+}
+
+const char *MatSweepHostReason_SellHip(Mat A)
+{
+  const bool ours = !strcmp(((PetscObject)A)->type_name, MATSEQAIJSELLHIP); /* plain AIJ always counts as bound */
+
+  if (!SellHipDeviceCurrent()->backend->factor) return "the device is the cpu";
+  if (ours && MatSellHipIsBoundToCpu(A)) return "the matrix is bound to the CPU";
+  if (A->rmap->n != A->cmap->n || A->rmap->n == 0) return "the matrix is empty or not square";
+  return NULL;
+}
+
+PetscErrorCode SellHipPlanCreate(Mat A, const SellHipCopies *copies, SellHipCsr *matrix,
+                                 const SellHipPlanRequest *request, SellHipPlan *plan)
+{
+  SellHipSweepPlan *const sweeps = &plan->sweeps;
+  PetscInt                block_size;
+  bool                    as_it_is;
 
   PetscFunctionBegin;
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(owned); i++) PetscCall(PetscFree(owned[i]));
-  *plan = (SellHipFactorPlan){0};
+  *plan = (SellHipPlan){.sweeps.starts_node = request->starts_node};
+  if ((uint64_t)matrix->entries >= UINT32_MAX) plan->host_reason = too_large;
+  if (plan->host_reason) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(CopyOrders(request, matrix->rows, sweeps));
+  as_it_is = !sweeps->row_order && !sweeps->column_order && request->fill <= 0;
+  if (as_it_is) SellHipCall(Survey(matrix, sweeps));
+  if (!as_it_is || (request->symmetric && !sweeps->survey.is_symmetric)) {
+    PetscCall(MakePatternOnHost(SellHipCopiesHostPattern(copies), request, plan));
+    if (plan->host_reason) PetscFunctionReturn(PETSC_SUCCESS);
+    SellHipCall(Survey(plan->pattern, sweeps));
+  }
+  SellHipCall(SellHipCsrRead(matrix, &sweeps->matrix));
+  PetscCall(MatGetBlockSize(A, &block_size));
+  sweeps->block_size  = KeepsBlocks(sweeps->row_order, matrix->rows, block_size) ? (int)block_size : 1;
+  sweeps->most_levels = SellHipMostLevels(request->choice, sweeps);
+  if (!sweeps->survey.has_diagonal) plan->host_reason = "a diagonal entry is not stored";
+  else if (!sweeps->most_levels) plan->host_reason = SELLHIP_TOO_THIN;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipPlanDestroy(SellHipPlan *plan)
+{
+  PetscFunctionBegin;
+  if (plan->sweeps.column_order != plan->sweeps.row_order) PetscCall(PetscFree(plan->sweeps.column_order));
+  PetscCall(PetscFree(plan->sweeps.row_order));
+  SellHipCsrRelease(&plan->pattern);
+  *plan = (SellHipPlan){0};
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -89,12 +89,14 @@ PetscErrorCode MatFactorWithShifts_SellHip(Mat F, Mat A, const MatFactorInfo *in
   const MatFactorShiftType  type   = (MatFactorShiftType)info->shifttype;
   const SellHipPivotRule    rule   = RuleFor(A, info);
   FactorShiftCtx            shift  = {.nshift_max = BISECTIONS, .shift_hi = 1};
+  const PetscScalar        *values;
 
   PetscFunctionBegin;
   PetscCall(MatFactorClearError(F));
+  SellHipCall(SellHipBufferUse(value, &values));
   do {
     shift.newshift = PETSC_FALSE;
-    SellHipCall(SellHipFactorEliminate(&factor->device, value, shift.shift_amount, &rule, report));
+    SellHipCall(factor->kernels->eliminate(factor->device, values, shift.shift_amount, &rule, report));
     if (!report->bad) {
       if (!IsSymmetric(F)) LowerShift(&shift);
     } else if (type == MAT_SHIFT_NONZERO || type == MAT_SHIFT_POSITIVE_DEFINITE) {

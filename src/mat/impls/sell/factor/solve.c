@@ -4,6 +4,13 @@
 #include "sys/log.h"
 #include "vec/impls/sellhip/access.h"
 
+/* An iteration that multiplies with the matrix has done so by its second solve. */
+static void NoteSolve(Mat_SellHipFactor *factor)
+{
+  if (factor->has_solved) SellHipCsrRelease(&factor->matrix);
+  factor->has_solved = PETSC_TRUE;
+}
+
 static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
 {
   Mat_SellHipFactor *factor  = F->spptr;
@@ -15,12 +22,10 @@ static PetscErrorCode Solve(Mat F, SellHipSolveKind kind, Vec b, Vec x)
              "The numeric factorization has not been done, or has failed; repeat it, or PCReset() its preconditioner");
   PetscCheck(!half || (factor->pivots.positive == F->rmap->n && !factor->pivots.complex_valued), PETSC_COMM_SELF,
              PETSC_ERR_SUP, "Half of a solve needs real, positive pivots; try -pc_factor_shift_type positive_definite");
-  /* An iteration that multiplies with the matrix has done so by its second solve. */
-  if (factor->has_solved) SellHipCsrRelease(&factor->matrix);
-  factor->has_solved = PETSC_TRUE;
+  NoteSolve(factor);
   PetscCall(SellHipVecsOpen(2, views));
-  PetscCall(SellHipVecsClose(2, views, SellHipFactorSolve(&factor->device, kind, views[0].array, views[1].array)));
-  PetscCall(SellHipLogFlops(half ? factor->entries : 2.0 * factor->entries - F->rmap->n));
+  PetscCall(SellHipVecsClose(2, views, factor->kernels->solve(factor->device, kind, views[0].array, views[1].array)));
+  PetscCall(SellHipLogFlops(half ? factor->shape.entries : 2.0 * factor->shape.entries - F->rmap->n));
   PetscCall(SellHipLogWait());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -32,7 +37,7 @@ static PetscErrorCode MatSolve_SellHip(Mat F, Vec b, Vec x)
 
 static PetscErrorCode MatSolveTranspose_SellHip(Mat F, Vec b, Vec x)
 {
-  return Solve(F, IsSymmetric(F) ? SELLHIP_SOLVE : SELLHIP_SOLVE_TRANSPOSE, b, x);
+  return Solve(F, SELLHIP_SOLVE_TRANSPOSE, b, x);
 }
 
 static PetscErrorCode MatForwardSolve_SellHip(Mat F, Vec b, Vec x)
@@ -88,7 +93,7 @@ static PetscErrorCode MatGetDiagonal_SellHipFactor(Mat F, Vec pivots)
   PetscCheck(n == F->rmap->n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
              "The vector has %" PetscInt_FMT " entries, but the factor has %" PetscInt_FMT " rows", n, F->rmap->n);
   PetscCall(SellHipVecsOpen(1, &view));
-  PetscCall(SellHipVecsClose(1, &view, SellHipFactorGetPivots(&factor->device, view.array)));
+  PetscCall(SellHipVecsClose(1, &view, factor->kernels->get_pivots(factor->device, view.array)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -105,7 +110,7 @@ static PetscErrorCode MatGetInertia_SellHipFactor(Mat F, PetscInt *negative, Pet
 
 static PetscErrorCode MatGetInfo_SellHipFactor(Mat F, MatInfoType scope, MatInfo *info)
 {
-  const PetscLogDouble entries = ((Mat_SellHipFactor *)F->spptr)->entries;
+  const PetscLogDouble entries = ((Mat_SellHipFactor *)F->spptr)->shape.entries;
 
   PetscFunctionBegin;
   (void)scope;
@@ -133,4 +138,45 @@ void MatFactorSetSolveOps_SellHip(Mat F)
 PetscBool MatFactorIsOnDevice_SellHip(Mat F)
 {
   return (PetscBool)(F->ops->solve == MatSolve_SellHip);
+}
+
+PetscBool MatFactorCanBatch_SellHip(Mat F)
+{
+  return (PetscBool)(MatFactorIsOnDevice_SellHip(F) && F->assembled && !F->factorerrortype &&
+                     !((Mat_SellHipFactor *)F->spptr)->by_vendor);
+}
+
+PetscErrorCode MatSolveBlocks_SellHip(SellHipBlockSolver *solver, PetscInt count, const Mat factors[],
+                                      PetscBool transposed, Vec b, Vec x)
+{
+  SellHipVecView  views[] = {{.vector = b, .access = SELLHIP_READ}, {.vector = x, .access = SELLHIP_WRITE}};
+  SellHipFactor **on_device;
+  SellHipStatus   status = SELLHIP_OK;
+  PetscErrorCode  error;
+  PetscLogDouble  flops = 0;
+  PetscInt        rows  = 0, n;
+
+  PetscFunctionBegin;
+  PetscCall(VecGetLocalSize(b, &n));
+  for (PetscInt i = 0; i < count; i++) rows += factors[i]->rmap->n;
+  PetscCheck(rows == n, PETSC_COMM_SELF, PETSC_ERR_ARG_SIZ,
+             "The blocks have %" PetscInt_FMT " rows in all, but the vector has %" PetscInt_FMT " entries", rows, n);
+  PetscCall(PetscMalloc1(count, &on_device));
+  for (PetscInt i = 0; i < count; i++) {
+    Mat_SellHipFactor *factor = factors[i]->spptr;
+
+    NoteSolve(factor);
+    on_device[i]    = factor->device;
+    solver->kernels = factor->kernels;
+    flops += 2.0 * factor->shape.entries - factors[i]->rmap->n;
+  }
+  error = SellHipVecsOpen(2, views);
+  if (!error)
+    status = solver->kernels->solve_batch(&solver->batch, count, on_device, transposed, views[0].array, views[1].array);
+  PetscCall(PetscFree(on_device));
+  PetscCall(error);
+  PetscCall(SellHipVecsClose(2, views, status));
+  PetscCall(SellHipLogFlops(flops));
+  PetscCall(SellHipLogWait());
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
