@@ -5,7 +5,7 @@
 #include "device/types.h"
 
 /* A module is refused unless it was built with the same tables and types as the library. */
-#define SELLHIP_SEAM_VERSION 6
+#define SELLHIP_SEAM_VERSION 7
 #define SELLHIP_SIGNATURE \
   (SELLHIP_SEAM_VERSION << 24 | (int)(sizeof(SellHipScalar) << 16 | sizeof(SellHipReal) << 8 | sizeof(SellHipIndex)))
 
@@ -97,6 +97,7 @@ typedef struct {
   const struct SellHipVecKernels     *vec;
   const struct SellHipSellKernels    *sell;
   const struct SellHipFactorKernels  *factor;
+  const struct SellHipRelaxKernels   *relax;
   const struct SellHipBlockKernels   *blocks;
   const struct SellHipProductKernels *rmerge, *vendor_product;
   const struct SellHipDenseKernels   *dense;

@@ -1,8 +1,10 @@
 #include "ksp/register.h"
 
 #include "ksp/pc/amg/amg.h"
+#include "ksp/pc/bjacobi/bjacobi.h"
 #include "ksp/pc/coarsest/coarsest.h"
 #include "ksp/pc/pbjacobi/pbjacobi.h"
+#include "ksp/pc/sor/sor.h"
 #include "ksp/wrap.h"
 
 PetscErrorCode KSPRegister_SellHip(void)
@@ -13,5 +15,7 @@ PetscErrorCode KSPRegister_SellHip(void)
   PetscCall(SellHipWrapPCTypes());
   PetscCall(PCRegisterCoarsest_SellHip());
   PetscCall(PCRegisterPBJacobi_SellHip());
+  PetscCall(PCRegisterBJacobi_SellHip());
+  PetscCall(PCRegisterSOR_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -24,6 +24,7 @@ typedef struct {
   PetscErrorCode (*matapply)(PC, SellHipPC *, Mat, Mat), (*matapplytranspose)(PC, SellHipPC *, Mat, Mat);
   PetscErrorCode (*applyrichardson)(PC, SellHipPC *, Vec, Vec, Vec, PetscReal, PetscReal, PetscReal, PetscInt,
                                     PetscBool, PetscInt *, PCRichardsonConvergedReason *);
+  PetscErrorCode (*setfromoptions)(PC, SellHipPC *, SellHipOptionItems);
   PetscErrorCode (*view)(PC, SellHipPC *, PetscViewer);
   /* Frees `data`, which may be NULL, and clears it. The parent's reset or destroy follows. */
   PetscErrorCode (*release)(SellHipPC *);

@@ -138,6 +138,13 @@ static PetscErrorCode PCSetUpOnBlocks_Wrapper(PC pc)
   return EndSpan(pc, &span, raises, wrapper->self.parent.setuponblocks(pc));
 }
 
+static PetscErrorCode PCSetFromOptions_Wrapper(PC pc, SellHipOptionItems options)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  return Dispatch(pc, wrapper, setfromoptions, options);
+}
+
 static PetscErrorCode PCView_Wrapper(PC pc, PetscViewer viewer)
 {
   Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
@@ -186,6 +193,7 @@ static void Install(PC pc, Wrapper *wrapper)
   Replace(matapplytranspose, PCMatApplyTranspose_Wrapper, pc->ops->matapplytranspose);
 #endif
   Replace(applyrichardson, PCApplyRichardson_Wrapper, pc->ops->applyrichardson && wrapper->overrides.applyrichardson);
+  Replace(setfromoptions, PCSetFromOptions_Wrapper, pc->ops->setfromoptions && wrapper->overrides.setfromoptions);
   Replace(view, PCView_Wrapper, pc->ops->view && wrapper->overrides.view);
   Replace(reset, PCReset_Wrapper, wrapper->overrides.release);
   Replace(destroy, PCDestroy_Wrapper, wrapper->overrides.release);
@@ -246,6 +254,7 @@ static PetscErrorCode Merge(SellHipPCOverrides *all, const SellHipPCOverrides *m
   Take(matapply);
   Take(matapplytranspose);
   Take(applyrichardson);
+  Take(setfromoptions);
   Take(view);
   Take(release);
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -4,6 +4,7 @@
 #include "comm/halo.h"
 #include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/seq/copies.h"
+#include "mat/impls/sell/sorstate.h"
 
 /* In spptr, from its first use on. */
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
   SellHipHalo   halo;   /* of a parallel one */
   PetscBool     assembled_since_halo;
   PetscBool     has_multiplied[2]; /* since then, plain and transposed */
+
+  SellHipSor sor[2];            /* of a sequential matrix, indexed by the next */
+  PetscBool  sor_is_multicolor; /* for the present call */
+  PetscBool  ignores_inodes;
 } Mat_SellHip;
 
 PETSC_INTERN PetscErrorCode MatSellHipGetContext(Mat A, Mat_SellHip **context);

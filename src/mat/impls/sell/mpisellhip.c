@@ -53,7 +53,7 @@ PetscErrorCode MatMPISellHipGetHalo(Mat A, SellHipHalo *halo)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* The next three read or hand out a block, which must first hear of changes to the parent. */
+/* The next two read or hand out a block, which must first hear of changes to the parent. */
 static PetscErrorCode MatGetDiagonal_MPISellHip(Mat A, Vec diagonal)
 {
   SellHipSpan    span = {.ranks = A->rmap->size};
@@ -76,18 +76,8 @@ static PetscErrorCode MatGetDiagonalBlock_MPISellHip(Mat A, Mat *block)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatSOR_MPISellHip(Mat A, Vec b, PetscReal omega, MatSORType type, PetscReal shift,
-                                        PetscInt iterations, PetscInt local_iterations, Vec x)
-{
-  PetscFunctionBegin;
-  PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
-  PetscCall(MatSellHipParentOps(A)->sor(A, b, omega, type, shift, iterations, local_iterations, x));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 void MatMPISellHipSetOps(struct _MatOps *ops)
 {
   ops->getdiagonal      = MatGetDiagonal_MPISellHip;
   ops->getdiagonalblock = MatGetDiagonalBlock_MPISellHip;
-  ops->sor              = MatSOR_MPISellHip;
 }

@@ -7,6 +7,7 @@
 #include "mat/impls/sell/mult.h"
 #include "mat/impls/sell/options.h"
 #include "mat/impls/sell/seqsellhip.h"
+#include "mat/impls/sell/sor.h"
 #include "mat/impls/sell/view.h"
 
 static PetscErrorCode MatAssemblyEnd_SellHip(Mat A, MatAssemblyType mode)
@@ -51,6 +52,7 @@ static void DefineMethods(PetscBool is_parallel)
                         .view           = MatView_SellHip};
 
   MatSellHipSetMultOps(&ops);
+  MatSellHipSetSorOps(is_parallel, &ops);
   if (is_parallel) MatMPISellHipSetOps(&ops);
   else ops.getdiagonal = MatGetDiagonal_SeqSellHip;
   MatSellHipDefineMethods(is_parallel, &ops);
