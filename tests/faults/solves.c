@@ -114,6 +114,8 @@ int main(int argc, char **argv)
     {"-ksp_type gmres -pc_type asm", 0},
     {"-ksp_type cg -pc_type gamg", 0},
     {"-ksp_type gmres -pc_type ilu", 1},
+    {"-ksp_type gmres -pc_type bjacobi -pc_bjacobi_local_blocks 2", 1},
+    {"-ksp_type gmres -pc_type sor -pc_sor_its 2", 2},
     {"-ksp_type bcgs -pc_type pbjacobi", 2},
     {"-ksp_type chebyshev -pc_type bjacobi -ksp_chebyshev_esteig_steps 2", 2},
 #if PETSC_VERSION_LT(3, 26, 0)

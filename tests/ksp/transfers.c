@@ -178,6 +178,9 @@ int main(int argc, char **argv)
   PetscCall(CheckTransfers(windy, "-pc_type bjacobi -sub_pc_factor_mat_ordering_type rcm"));
   PetscCall(CheckTransfers(symmetric, ranks == 1 ? "-ksp_type cg -pc_type icc" : "-ksp_type cg -sub_pc_type icc"));
   PetscCall(CheckTransfers(symmetric, "-ksp_type cg -pc_type gamg"));
+  PetscCall(CheckTransfers(coupled, "-pc_type sor -pc_sor_omega 1.2"));
+  PetscCall(CheckTransfers(symmetric, "-ksp_type cg -pc_type sor -pc_sor_sellhip_ordering multicolor"));
+  PetscCall(CheckTransfers(windy, "-pc_type bjacobi -pc_bjacobi_local_blocks 4 -sub_pc_factor_levels 1"));
   PetscCall(CheckGeometricMultigrid());
   PetscCall(CheckFieldOfGrid(symmetric));
   if (ranks == 1) PetscCall(CheckTransfers(windy, "-pc_type asm -pc_asm_local_blocks 3"));

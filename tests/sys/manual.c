@@ -57,7 +57,8 @@ static PetscErrorCode ExpectAllIn(const char text[], const char mark[], const ch
     char        wanted[128];
 
     if (strncmp(name, "sellhip_", 8) != 0 && strncmp(name, "mat_sell_", 9) != 0 &&
-        strncmp(name, "mat_densetiled_", 15) != 0 && strncmp(name, "pc_sellhipamg_", 14) != 0)
+        strncmp(name, "mat_sellhip_", 12) != 0 && strncmp(name, "mat_densetiled_", 15) != 0 &&
+        strncmp(name, "pc_sellhipamg_", 14) != 0)
       continue;
     snprintf(wanted, sizeof(wanted), format, length, name);
     Expect(strstr(other, wanted), "%s lacks -%.*s", other_name, length, name);
