@@ -2,7 +2,8 @@
 
    Q interpolates from a point's strong coarse neighbours alone. S Q, where S holds the strong couplings, reaches those
    of its neighbours too. Whatever is missing from a neighbour's row of Q, and each weak coupling, is taken to have the
-   point's own value, which fixes the sum of its row. The result may serve as Q again, to reach further. */
+   point's own value, which fixes the sum of its row. The result may serve as Q again, to reach further. Where
+   smooth errors alternate, couplings and weights are negative, and the sums are of their magnitudes. */
 #pragma once
 
 #include "amg/select.h"
@@ -54,7 +55,7 @@ AMG_INLINE void AmgListDirect(const AmgInterpolation *s, int64_t row, AmgTeam te
   if (AmgInject(s, row, team)) return;
   AMG_FOR_ENTRIES (k, *S, row, team) {
     const SellHipIndex number = s->number[S->column[k]];
-    const SellHipReal  value  = AmgRe(S->value[k]);
+    const SellHipReal  value  = fabs(AmgRe(S->value[k]));
 
     coarse += number >= 0 ? value : 0;
     fine += number == AMG_FINE ? value : 0;
@@ -137,8 +138,8 @@ AMG_INLINE void AmgListTruncated(const AmgInterpolation *s, int64_t row, AmgTeam
   const uint64_t least = AmgRowLength(E, row) > s->most ? AmgLeastKept(s, row, team) : 0;
 
   AMG_FOR_ENTRIES (k, *E, row, team) {
-    all += AmgRe(E->value[k]);
-    kept += !least || AmgRankOfEntry(s, row, k) >= least ? AmgRe(E->value[k]) : 0;
+    all += fabs(AmgRe(E->value[k]));
+    kept += !least || AmgRankOfEntry(s, row, k) >= least ? fabs(AmgRe(E->value[k])) : 0;
   }
   all  = AmgTeamSum(team, all);
   kept = AmgTeamSum(team, kept);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "amg/aggregate.h"
+#include "amg/fields.h"
 #include "amg/interpolate.h"
 #include "amg/invert.h"
 #include "amg/nodes.h"
@@ -12,6 +13,7 @@
 #define AMG_STEPS(STEP) \
   STEP(AmgListFullRows, AmgFullRows) \
   STEP(AmgSurveyRow, AmgSurvey) \
+  STEP(AmgSampleRow, AmgSurvey) \
   STEP(AmgSampleCouplings, AmgSurvey) \
   STEP(AmgDivideByDiagonal, AmgRowScaling) \
   STEP(AmgUpdateEntry, AmgVectorUpdate) \
@@ -35,6 +37,8 @@
   STEP(AmgListDirect, AmgInterpolation) \
   STEP(AmgCountTruncated, AmgInterpolation) \
   STEP(AmgListTruncated, AmgInterpolation) \
+  STEP(AmgStartField, AmgFields) \
+  STEP(AmgFinishField, AmgFields) \
   STEP(AmgGrowAggregates, AmgGrowth) \
   STEP(AmgSetMode, AmgModeSource) \
   STEP(AmgCountPieces, AmgCutting) \
@@ -53,6 +57,7 @@ typedef struct SellHipAmgKernels {
   SellHipStatus (*scan)(SellHipIndex *terms, SellHipIndex count);
 
   /* The items have `entries` to share among their lanes. With 0, each has a single lane. */
+  /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define AMG_DECLARE(step, Arguments) SellHipStatus (*step)(const Arguments *arguments, int64_t items, int64_t entries);
   AMG_STEPS(AMG_DECLARE)
 #undef AMG_DECLARE

@@ -11,9 +11,15 @@ typedef struct {
   /* Over a sample of the couplings. Each adds up to AMG_WHOLLY to each sum. */
   AmgCount couplings, one_way, not_real;
   AmgCount asymmetry, scaled_asymmetry; /* the second is that of the rows divided by their diagonals */
+  AmgCount lopsided, scaled_lopsided;   /* where a coupling is over eight times its counterpart */
+
+  /* Over the rows of that sample, likewise. */
+  AmgCount rows;
+  AmgCount contrary;       /* the share of the couplings' size that has the diagonal's sign */
+  AmgCount cancelled_bits; /* by which the row's sum is less than its diagonal, in full for each bit */
 } AmgFindings;
 
-enum { AMG_WHOLLY = 1 << 16, AMG_SAMPLED_PER_ROW = 32 };
+enum { AMG_WHOLLY = 1 << 16, AMG_SAMPLED_PER_ROW = 32, AMG_LOPSIDED = AMG_WHOLLY * 7 / 9 };
 
 /* A row's signature is its direction, projected on random signs. It ignores the row's scale, and moves by about as much
    as the proportions of its couplings and its diagonal dominance do. */
@@ -52,7 +58,7 @@ AMG_INLINE void AmgSurveyRow(const AmgSurvey *s, int64_t row, AmgTeam team)
   s->signature[row] = (float)((projection + dominance) / sqrt(squares + dominance * dominance));
   if (not_finite) AmgAtomicMax(&s->findings->not_finite, s->A.csr.rows - row);
   if (diagonal == 0) AmgAtomicMax(&s->findings->zero_diagonal, s->A.csr.rows - row);
-  if (s->old_signature && fabs(s->signature[row] - s->old_signature[row]) > 0.5f)
+  if (s->old_signature && fabsf(s->signature[row] - s->old_signature[row]) > 0.5f)
     AmgAtomicAdd(&s->findings->changed_rows, 1);
 }
 
@@ -72,14 +78,50 @@ AMG_INLINE AmgCount AmgDifference(SellHipScalar a, SellHipScalar b)
   return share < 1 ? (AmgCount)(share * (int)AMG_WHOLLY) : (AmgCount)AMG_WHOLLY;
 }
 
-/* An item for each `sample_stride` rows. */
+/* The sample has an item for each `sample_stride` rows. */
+AMG_INLINE int64_t AmgSampledRow(const AmgSurvey *s, int64_t item)
+{
+  return SellHipMin(item * s->sample_stride + AmgHash(item) % s->sample_stride, s->A.csr.rows - 1);
+}
+
+/* A sum of less than a millionth is as good as none. */
+AMG_INLINE void AmgSampleRow(const AmgSurvey *s, int64_t item, AmgTeam team)
+{
+  const int64_t       row      = AmgSampledRow(s, item);
+  const SellHipScalar diagonal = AmgDiagonal(&s->A, row, team);
+  SellHipReal         opposed = 0, contrary = 0;
+
+  AMG_FOR_ENTRIES (k, s->A.csr, row, team) {
+    const SellHipReal ratio = s->A.csr.column[k] == row + s->A.first_own ? 0 : AmgRe(s->A.csr.value[k] / diagonal);
+
+    opposed -= ratio < 0 ? ratio : 0;
+    contrary += ratio > 0 ? ratio : 0;
+  }
+  opposed  = AmgTeamSum(team, opposed);
+  contrary = AmgTeamSum(team, contrary);
+  if (team.lane || !(opposed + contrary > 0 && opposed + contrary <= AMG_LARGEST)) return;
+
+  const SellHipReal sum = fabs(1 - opposed + contrary) + 1e-6f;
+
+  AmgAtomicAdd(&s->findings->rows, AMG_WHOLLY);
+  AmgAtomicAdd(&s->findings->contrary, (AmgCount)(contrary / (opposed + contrary) * (int)AMG_WHOLLY));
+  if (sum < 1) AmgAtomicAdd(&s->findings->cancelled_bits, (AmgCount)(-log2(sum) * (int)AMG_WHOLLY));
+}
+
+AMG_INLINE void AmgAddFinding(AmgCount *finding, AmgCount term, AmgTeam team)
+{
+  term = AmgTeamSum(team, term);
+  if (team.lane == 0 && term) AmgAtomicAdd(finding, term);
+}
+
 AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam team)
 {
-  const AmgRows      *A   = &s->A;
-  const int64_t       row = SellHipMin(item * s->sample_stride + AmgHash(item) % s->sample_stride, A->csr.rows - 1);
-  const int64_t       end = A->csr.row_start[row] + SellHipMin(AmgRowLength(&A->csr, row), AMG_SAMPLED_PER_ROW);
+  const AmgRows      *A         = &s->A;
+  const int64_t       row       = AmgSampledRow(s, item);
+  const int64_t       end       = A->csr.row_start[row] + SellHipMin(AmgRowLength(&A->csr, row), AMG_SAMPLED_PER_ROW);
   const SellHipScalar diagonal  = AmgOwnEntry(A, row, row);
   AmgCount            couplings = 0, one_way = 0, not_real = 0, asymmetry = 0, scaled_asymmetry = 0;
+  AmgCount            lopsided = 0, scaled_lopsided = 0;
 
   for (int64_t k = (int64_t)A->csr.row_start[row] + team.lane; k < end; k += team.width) {
     const int64_t       other = A->csr.column[k] - A->first_own;
@@ -91,20 +133,26 @@ AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam tea
 
     couplings += AMG_WHOLLY;
     not_real += AmgDifference(ratio, AmgConj(ratio));
-    if (back == 0) one_way += AMG_WHOLLY;
-    else {
-      asymmetry += AmgDifference(there, AmgConj(back));
-      scaled_asymmetry += AmgDifference(ratio, AmgConj(back / AmgOwnEntry(A, other, other)));
+    if (back == 0) {
+      one_way += AMG_WHOLLY;
+      continue;
     }
+
+    const AmgCount plain  = AmgDifference(there, AmgConj(back));
+    const AmgCount scaled = AmgDifference(ratio, AmgConj(back / AmgOwnEntry(A, other, other)));
+
+    asymmetry += plain;
+    scaled_asymmetry += scaled;
+    lopsided += plain > AMG_LOPSIDED ? plain : 0;
+    scaled_lopsided += scaled > AMG_LOPSIDED ? scaled : 0;
   }
-  couplings = AmgTeamSum(team, couplings);
-  if (team.lane == 0) AmgAtomicAdd(&s->findings->couplings, couplings);
-  if (one_way) AmgAtomicAdd(&s->findings->one_way, one_way);
-  if (not_real) AmgAtomicAdd(&s->findings->not_real, not_real);
-  asymmetry        = AmgTeamSum(team, asymmetry);
-  scaled_asymmetry = AmgTeamSum(team, scaled_asymmetry);
-  if (team.lane == 0 && asymmetry) AmgAtomicAdd(&s->findings->asymmetry, asymmetry);
-  if (team.lane == 0 && scaled_asymmetry) AmgAtomicAdd(&s->findings->scaled_asymmetry, scaled_asymmetry);
+  AmgAddFinding(&s->findings->couplings, couplings, team);
+  AmgAddFinding(&s->findings->one_way, one_way, team);
+  AmgAddFinding(&s->findings->not_real, not_real, team);
+  AmgAddFinding(&s->findings->asymmetry, asymmetry, team);
+  AmgAddFinding(&s->findings->scaled_asymmetry, scaled_asymmetry, team);
+  AmgAddFinding(&s->findings->lopsided, lopsided, team);
+  AmgAddFinding(&s->findings->scaled_lopsided, scaled_lopsided, team);
 }
 
 typedef struct {

@@ -44,10 +44,13 @@ static PetscErrorCode Condense(Work *work, const AmgLevel *level)
 
 static PetscErrorCode FindStrong(Work *work, PetscReal threshold, AmgLevel *level)
 {
+  AmgStrength measure = {.threshold = threshold};
+
   PetscFunctionBegin;
   if (level->node_size > 1) PetscCall(Condense(work, level));
+  else if (level->modes->columns == 1) PetscCall(AmgMatrixFetchBuffer(&level->A, level->modes->value, &measure.mode));
   work->graph.matrix = level->node_size > 1 ? &work->nodes : &level->A.csr;
-  PetscCall(AmgGraphFindStrong(&work->graph, threshold, PETSC_FALSE));
+  PetscCall(AmgGraphFindStrong(&work->graph, measure));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -40,13 +40,28 @@ static PetscErrorCode Interpolate(Work *work, PetscInt truncation, int extension
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode FindStrong(Work *work, PetscReal threshold, int depth, AmgLevel *level)
+{
+  AmgStrength measure = {.threshold = threshold, .by_sign = true};
+  AmgFields   fields;
+
+  PetscFunctionBegin;
+  if (depth == 0 && level->node_size > 1) {
+    SellHipCall(AmgLevelProvideFields(level, &fields));
+    SellHipCall(AmgForItems(AmgStartField, &fields, AmgLevelLayout(level)->n));
+  }
+  if (level->has_fields) PetscCall(AmgMatrixFetchBuffer(&level->A, level->field, &measure.field));
+  PetscCall(AmgGraphFindStrong(&work->graph, measure));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Coarsen(Work *work, const AmgSettings *settings, int depth, AmgLevel *level)
 {
   PetscInt truncation = settings->truncation;
   int      distance;
 
   PetscFunctionBegin;
-  AmgCallPhase(AMG_PHASE_STRENGTH, AmgGraphFindStrong(&work->graph, settings->threshold, PETSC_TRUE));
+  AmgCallPhase(AMG_PHASE_STRENGTH, FindStrong(work, settings->threshold, depth, level));
   if (settings->aggressive_levels != PETSC_DECIDE)
     level->is_aggressive = (PetscBool)(depth < settings->aggressive_levels);
   else level->is_aggressive = (PetscBool)(depth == 0 && work->graph.mean_couplings < FEW_COUPLINGS);

@@ -45,7 +45,6 @@ static PetscErrorCode Invert(Work *work, AmgLevel *level)
 {
   const PetscLayout layout = AmgLevelLayout(level);
   AmgInversion      step   = {0};
-  PetscScalar      *gross;
   SellHipStatus     status = SELLHIP_OK;
 
   PetscFunctionBegin;
@@ -54,9 +53,7 @@ static PetscErrorCode Invert(Work *work, AmgLevel *level)
   SellHipCall(status);
   SellHipCsrShareValues(work->global, level->A.csr.rows);
   PetscCall(AmgFetchRows(&level->inverse.csr, work->global, &work->whole));
-  SellHipCall(SellHipBufferUse(level->smoother.gross, &gross));
-  PetscCall(AmgMatrixFetch(&level->inverse, gross, &step.gross, &status));
-  SellHipCall(status);
+  PetscCall(AmgMatrixFetchBuffer(&level->inverse, level->smoother.gross, &step.gross));
   if (layout->n) SellHipCall(Eliminate(work, &step, layout, level->inverse.csr.rows));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -72,10 +72,9 @@ static PetscErrorCode Exchange(AmgGraph *graph, PetscBool to_owners, PetscInt la
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode AmgGraphFindStrong(AmgGraph *graph, PetscReal threshold, PetscBool by_sign)
+PetscErrorCode AmgGraphFindStrong(AmgGraph *graph, AmgStrength step)
 {
   const SellHipCsr *rows        = graph->matrix->rows;
-  AmgStrength       step        = {.threshold = threshold, .by_sign = by_sign};
   PetscReal         mean_length = 0;
 
   PetscFunctionBegin;

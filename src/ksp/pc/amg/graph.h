@@ -13,8 +13,8 @@ typedef struct {
   SellHipBuffer       shared, message; /* for exchanges */
 } AmgGraph;
 
-/* See amg/strength.h. Labels each point with its influence. */
-PETSC_INTERN PetscErrorCode AmgGraphFindStrong(AmgGraph *graph, PetscReal threshold, PetscBool by_sign);
+/* See amg/strength.h; `measure` says what is strong, and the rest of it is zero. Labels each point with its influence. */
+PETSC_INTERN PetscErrorCode AmgGraphFindStrong(AmgGraph *graph, AmgStrength measure);
 /* See amg/select.h. Labels each point with its coarse number. The layout has `block_size` rows for each. */
 PETSC_INTERN PetscErrorCode AmgGraphSelect(AmgGraph *graph, int distance, PetscInt block_size, PetscLayout *coarse);
 /* Then each point within the distance 2 takes the number of a selected one. */

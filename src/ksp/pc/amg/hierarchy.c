@@ -8,13 +8,15 @@
 #include "ksp/pc/amg/smoother.h"
 
 /* A W-cycle restricts the residual of a smooth iterate, in which a matrix's rounding errors would be magnified. */
-static AmgSettings Decide(AmgSettings s, const AmgInput *input, PetscBool is_system)
+static AmgSettings Decide(AmgSettings s, const AmgInput *input, PetscBool has_modes, PetscBool has_blocks)
 {
-  if (!s.type) s.type = is_system || input->has_complex_phases ? AMG_AGGREGATION : AMG_CLASSICAL;
+  if (!s.type)
+    s.type =
+        has_modes || (has_blocks && input->is_hermitian) || input->has_complex_phases ? AMG_AGGREGATION : AMG_CLASSICAL;
   if (!s.smoother) s.smoother = s.type == AMG_AGGREGATION && input->is_hermitian ? AMG_CHEBYSHEV : AMG_L1_JACOBI;
-  if (s.sweeps == PETSC_DECIDE) s.sweeps = s.type == AMG_AGGREGATION || s.smoother == AMG_CHEBYSHEV ? 2 : 1;
   if (s.threshold == PETSC_DECIDE) s.threshold = (PetscReal)(s.type == AMG_CLASSICAL ? 0.25 : 0.1);
-  if (s.aggressive_levels == PETSC_DECIDE && !input->is_hermitian) s.aggressive_levels = 0;
+  if (s.aggressive_levels == PETSC_DECIDE && (!input->is_hermitian || input->has_contrary_signs))
+    s.aggressive_levels = 0;
   if (!s.precision) s.precision = s.cycle == AMG_V_CYCLE ? AMG_SINGLE : AMG_FULL;
   if (sizeof(AmgSingle) == sizeof(PetscScalar)) s.precision = AMG_FULL;
   return s;
@@ -112,6 +114,8 @@ static PetscErrorCode FillLevels(AmgHierarchy *hierarchy, const AmgInput *input,
       AmgCallPhase(AMG_PHASE_GALERKIN, AmgFormCoarseMatrix(level, level + 1));
     } else if (AmgLevelLayout(level)->N <= settings->coarse_size) AmgCallPhase(AMG_PHASE_COARSEST, AmgInvert(level));
     SellHipCsrRelease(&level->modes);
+    SellHipBufferRelease(&level->field);
+    level->has_fields = PETSC_FALSE;
     SellHipBufferRelease(&level->smoother.gross);
     if (depth && level->is_single) SellHipCall(AmgMatrixNarrowValues(&level->A));
   }
@@ -131,7 +135,7 @@ PetscErrorCode AmgHierarchyCreate(const AmgSettings *settings, const AmgInput *i
   hierarchy = *created;
   finest    = hierarchy->levels;
   PetscCall(MatGetBlockSize(input->matrix, &finest->node_size));
-  hierarchy->settings    = Decide(*settings, input, (PetscBool)(space || finest->node_size > 1));
+  hierarchy->settings    = Decide(*settings, input, (PetscBool)(space != NULL), (PetscBool)(finest->node_size > 1));
   hierarchy->level_count = 1;
   PetscCall(TakePattern(OperandGetCsr(input->operand), &finest->A));
   if (hierarchy->settings.type == AMG_AGGREGATION)
@@ -157,8 +161,8 @@ PetscErrorCode AmgHierarchySetValues(AmgHierarchy *hierarchy, const AmgInput *in
 
 static PetscErrorCode DestroyLevel(AmgLevel *level)
 {
-  SellHipBuffer *const buffers[] = {&level->smoother.weight, &level->smoother.gross, &level->b, &level->x,
-                                    &level->work};
+  SellHipBuffer *const buffers[] = {
+      &level->smoother.weight, &level->smoother.gross, &level->field, &level->b, &level->x, &level->work};
 
   PetscFunctionBegin;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(buffers); i++) SellHipBufferRelease(buffers[i]);

@@ -5,7 +5,7 @@
 
 #include <petsc/private/matimpl.h>
 
-enum { SAMPLED_ROWS = 4096 };
+enum { SAMPLED_ROWS = 16384 };
 
 static PetscErrorCode CheckMatrix(Mat A)
 {
@@ -55,6 +55,7 @@ static SellHipStatus Survey(AmgInput *input, AmgFindings *found)
   SellHipTry(SellHipAllocateArray(1, &step.findings));
   status = SellHipZero(step.findings, sizeof(*found));
   if (!status) status = AmgForRows(AmgSurveyRow, &step, step.A.csr);
+  if (!status) status = AmgKernels()->AmgSampleRow(&step, samples, step.A.csr.entries / step.sample_stride);
   if (!status) status = AmgKernels()->AmgSampleCouplings(&step, samples, step.A.csr.entries / step.sample_stride);
   if (!status) status = SellHipDownload(found, step.findings, sizeof(*found));
   SellHipRelease(step.findings);
@@ -79,6 +80,14 @@ static PetscErrorCode CheckValues(PetscLayout layout, const AmgFindings *found)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A few rows in units far from their neighbours' do as much harm as many that differ a little. */
+static PetscBool NeedsRowScaling(const AmgFindings *all)
+{
+  return (PetscBool)((all->asymmetry > all->couplings / 10 && all->scaled_asymmetry < all->asymmetry / 2) ||
+                     all->scaled_lopsided < all->lopsided / 2);
+}
+
+/* Interpolation that was made for large row sums, as with a short time step, is too small for lesser ones. */
 static PetscErrorCode Judge(AmgInput *input, PetscLayout layout, AmgFindings all)
 {
   AmgCount asymmetry;
@@ -86,12 +95,14 @@ static PetscErrorCode Judge(AmgInput *input, PetscLayout layout, AmgFindings all
   PetscFunctionBegin;
   PetscCallMPI(
       MPI_Allreduce(MPI_IN_PLACE, &all, sizeof(all) / sizeof(AmgCount), MPI_UNSIGNED_LONG_LONG, MPI_SUM, layout->comm));
-  input->has_new_character = (PetscBool)(all.changed_rows > (AmgCount)layout->N / 1000);
-  input->needs_row_scaling =
-      (PetscBool)(all.asymmetry > all.couplings / 10 && all.scaled_asymmetry < all.asymmetry / 2);
-  input->has_complex_phases = (PetscBool)(all.not_real > all.couplings / 2);
-  asymmetry                 = all.one_way + (input->needs_row_scaling ? all.scaled_asymmetry : all.asymmetry);
-  input->is_hermitian       = (PetscBool)(asymmetry <= all.couplings / 20);
+  input->latest_cancelled_bits = all.rows ? (double)all.cancelled_bits / (double)all.rows : 0;
+  input->has_new_character     = (PetscBool)(all.changed_rows > (AmgCount)layout->N / 1000 ||
+                                         input->latest_cancelled_bits > input->cancelled_bits + 2);
+  input->needs_row_scaling     = NeedsRowScaling(&all);
+  input->has_complex_phases    = (PetscBool)(all.not_real > all.couplings / 2);
+  input->has_contrary_signs    = (PetscBool)(all.contrary > all.rows / 14);
+  asymmetry                    = all.one_way + (input->needs_row_scaling ? all.scaled_asymmetry : all.asymmetry);
+  input->is_hermitian          = (PetscBool)(asymmetry <= all.couplings / 20);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -136,6 +147,7 @@ void AmgInputKeepSignature(AmgInput *input)
   SellHipBufferRelease(&input->signature);
   input->signature        = input->latest_signature;
   input->latest_signature = NULL;
+  input->cancelled_bits   = input->latest_cancelled_bits;
 }
 
 PetscErrorCode AmgInputDestroy(AmgInput *input)

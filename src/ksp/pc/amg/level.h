@@ -35,6 +35,10 @@ typedef struct {
   SellHipCsr *modes;
   PetscInt    node_size;
 
+  /* For classical coarsening of a system, as long. See amg/fields.h; `work` has the ones. */
+  PetscBool     has_fields;
+  SellHipBuffer field;
+
   SellHipBuffer b, x, work;
 } AmgLevel;
 
@@ -51,6 +55,14 @@ typedef struct {
 static inline PetscLayout AmgLevelLayout(const AmgLevel *level)
 {
   return level->A.csr.row_layout;
+}
+
+static inline SellHipStatus AmgLevelProvideFields(AmgLevel *level, AmgFields *fields)
+{
+  level->has_fields = PETSC_TRUE;
+  fields->node_size = level->node_size;
+  SellHipTry(SellHipBufferProvide(AmgLevelLayout(level)->n, &level->field, &fields->field));
+  return SellHipBufferProvide(AmgLevelLayout(level)->n, &level->work, &fields->ones);
 }
 
 static inline PetscBool AmgLevelIsSolved(const AmgLevel *level)

@@ -90,6 +90,17 @@ PetscErrorCode AmgMatrixFetch(AmgMatrix *M, const PetscScalar *x, AmgSplitVector
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode AmgMatrixFetchBuffer(AmgMatrix *M, SellHipBuffer x, AmgSplitVector *all)
+{
+  PetscScalar  *own    = NULL;
+  SellHipStatus status = SellHipBufferUse(x, &own);
+
+  PetscFunctionBegin;
+  PetscCall(AmgMatrixFetch(M, own, all, &status));
+  SellHipCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode AmgMatrixMultiply(AmgMatrix *M, const PetscScalar *x, AmgUpdate update, PetscScalar *y,
                                  SellHipStatus *status)
 {

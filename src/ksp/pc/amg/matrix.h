@@ -24,6 +24,9 @@ PETSC_INTERN SellHipStatus AmgMatrixGetRows(const AmgMatrix *M, SellHipCsr **row
 PETSC_INTERN SellHipStatus AmgMatrixProvideAdjoint(AmgMatrix *M);
 PETSC_INTERN size_t        AmgMatrixBytes(const AmgMatrix *M);
 
+/* Collective. x with its ghosts. */
+PETSC_INTERN PetscErrorCode AmgMatrixFetchBuffer(AmgMatrix *M, SellHipBuffer x, AmgSplitVector *all);
+
 /* These are collective, and take `status` as comm/halo.h does. */
 
 /* x with its ghosts. */

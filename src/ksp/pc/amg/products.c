@@ -88,6 +88,20 @@ static PetscErrorCode RestrictGross(AmgLevel *level, AmgLevel *coarse)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode RestrictFields(AmgLevel *level, AmgLevel *coarse)
+{
+  AmgFields     from = {0}, to = {0};
+  SellHipStatus status = AmgLevelProvideFields(level, &from);
+
+  PetscFunctionBegin;
+  if (!status) status = AmgLevelProvideFields(coarse, &to);
+  PetscCall(AmgMatrixMultiplyAdjoint(&level->P, PETSC_TRUE, from.field, to.field, &status));
+  PetscCall(AmgMatrixMultiplyAdjoint(&level->P, PETSC_TRUE, from.ones, to.ones, &status));
+  SellHipCall(status);
+  SellHipCall(AmgForItems(AmgFinishField, &to, AmgLevelLayout(coarse)->n));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The products' patterns stay, for new values, but their values would be much of the hierarchy's memory. */
 PetscErrorCode AmgFormCoarseMatrix(AmgLevel *level, AmgLevel *coarse)
 {
@@ -104,5 +118,6 @@ PetscErrorCode AmgFormCoarseMatrix(AmgLevel *level, AmgLevel *coarse)
   } else SellHipCsrShareValues(coarse->A.csr.rows, galerkin->result);
   SellHipBufferRelease(&galerkin->result->value);
   PetscCall(RestrictGross(level, coarse));
+  if (level->has_fields) PetscCall(RestrictFields(level, coarse));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

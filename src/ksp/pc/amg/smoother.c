@@ -55,13 +55,21 @@ static PetscErrorCode EstimateRadius(AmgLevel *level, double *squares, SellHipBu
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Aggregation's coarse levels are so much smaller that another sweep costs them little. */
+static PetscInt ChooseSweeps(const AmgSettings *settings, int depth)
+{
+  if (settings->sweeps != PETSC_DECIDE) return settings->sweeps;
+  if (settings->type == AMG_AGGREGATION) return depth ? 3 : 2;
+  return settings->smoother == AMG_CHEBYSHEV ? 2 : 1;
+}
+
 /* Chebyshev's interval ends at the bound of its radius, since an estimate that is too low makes the cycle indefinite. */
 static void ChooseDamping(PetscInt kind, PetscReal jacobi_radius, AmgSmoother *smoother)
 {
   const PetscReal low = 1 / (PetscReal)(4 * smoother->sweeps);
 
   if (kind == AMG_JACOBI) smoother->prolongator_damping = (PetscReal)(4.0 / 3) / jacobi_radius;
-  else smoother->prolongator_damping = (PetscReal)(kind == AMG_CHEBYSHEV ? 1.7 : 1.7 / 1.5);
+  else smoother->prolongator_damping = (PetscReal)(kind == AMG_CHEBYSHEV ? 1.8 : 1.8 / 1.5);
   for (PetscInt k = 0; k < smoother->sweeps; k++) {
     const PetscReal angle = PETSC_PI * (PetscReal)(2 * k + 1) / (PetscReal)(2 * smoother->sweeps);
 
@@ -84,7 +92,7 @@ PetscErrorCode AmgSetUpSmoother(const AmgSettings *settings, int depth, AmgLevel
   SellHipRelease(scratch);
   for (int i = 0; i < 2; i++) SellHipBufferRelease(&vectors[i]);
   PetscCall(error);
-  level->smoother.sweeps = settings->sweeps;
+  level->smoother.sweeps = ChooseSweeps(settings, depth);
   ChooseDamping(settings->smoother, radius, &level->smoother);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
