@@ -198,7 +198,9 @@ static PetscErrorCode CheckMulticolorSor(Pair *pair)
   PetscCall(MatSOR(reordered, b, 1, (MatSORType)(SOR_SYMMETRIC_SWEEP | SOR_ZERO_INITIAL_GUESS), 0, 2, 1, pair->x[1]));
   PetscCall(VecPermute(pair->x[1], rows, PETSC_TRUE));
   PetscCall(ExpectClose(pair->x[0], pair->x[1], "multicolor SOR"));
-  PetscCall(CheckSweep(pair, SOR_SYMMETRIC_SWEEP, 1, 0, 1, 1)); /* the matrix has its own order again */
+  /* The matrix has its own order again. */
+  for (int i = 0; i < 2; i++) PetscCall(MatSOR(pair->A[i], pair->b[i], 1, SOR_FORWARD_SWEEP, 0, 1, 1, pair->x[i]));
+  PetscCall(ExpectClose(pair->x[0], pair->x[1], "SOR after multicolor"));
   PetscCall(VecDestroy(&b));
   PetscCall(MatDestroy(&reordered));
   PetscCall(ISDestroy(&rows));
@@ -305,6 +307,52 @@ static PetscErrorCode CheckChoice(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Levels that fill the device take another route. */
+static PetscErrorCode CheckLarge(void)
+{
+  const PetscInt n    = DeviceIs("emulator") ? 20000 : 1500000;
+  Pair           pair = {.kind = POINTS};
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateTridiagonal(MATAIJ, PETSC_DECIDE, n, &pair.A[1]));
+  PetscCall(MatShift(pair.A[1], 2));
+  PetscCall(MatSetValue(pair.A[1], 6, 7, 0.5, INSERT_VALUES));
+  PetscCall(Assemble(pair.A[1]));
+  PetscCall(MatConvert(pair.A[1], MATSELLHIP, MAT_INITIAL_MATRIX, &pair.A[0]));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(MatCreateVecs(pair.A[i], &pair.x[i], &pair.b[i]));
+    PetscCall(FillExact(pair.b[i], 1));
+  }
+  PetscCall(CheckPC(&pair, "-pc_factor_mat_ordering_type multicolor", "in 2 levels", 3));
+  PetscCall(CheckMulticolorSor(&pair));
+  PetscCall(DestroyPair(&pair));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* One row is too long for a byte to count its entries, and for one batch of loads. */
+static PetscErrorCode CheckLongRow(void)
+{
+  enum { ROWS = 300 };
+  Pair pair = {.kind = POINTS};
+
+  PetscFunctionBeginUser;
+  for (int i = 0; i < 2; i++) {
+    PetscCall(CreateMatrix(i ? MATAIJ : MATSELLHIP, ROWS, ROWS, ROWS, ROWS, ROWS, &pair.A[i]));
+    for (PetscInt row = 0; row < ROWS; row++) {
+      PetscCall(MatSetValue(pair.A[i], ROWS / 2, row, 0.25, INSERT_VALUES));
+      PetscCall(MatSetValue(pair.A[i], row, row % 7, -1, INSERT_VALUES));
+      PetscCall(MatSetValue(pair.A[i], row, row, 4 + row % 3, INSERT_VALUES));
+    }
+    PetscCall(Assemble(pair.A[i]));
+    PetscCall(MatCreateVecs(pair.A[i], &pair.x[i], &pair.b[i]));
+    PetscCall(FillExact(pair.b[i], 1));
+  }
+  PetscCall(CheckPC(&pair, "-pc_factor_levels 1 -pc_factor_mat_ordering_type rcm", "on the device by sellhip", 2));
+  PetscCall(CheckSweep(&pair, SOR_SYMMETRIC_SWEEP, 1, 0, 1, 1));
+  PetscCall(DestroyPair(&pair));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* A factor's bytes, and what goes up in each of three Newton steps. */
 static PetscErrorCode CheckCosts(const char options[])
 {
@@ -361,7 +409,11 @@ int main(int argc, char **argv)
     if (PetscGlobalSize == 1 && (kind == POINTS || kind == INODES)) PetscCall(CheckBadValues(&pair));
     PetscCall(DestroyPair(&pair));
   }
-  if (PetscGlobalSize == 1 && on_gpu) PetscCall(CheckChoice());
+  if (PetscGlobalSize == 1 && on_gpu) {
+    PetscCall(CheckChoice());
+    PetscCall(CheckLarge());
+    PetscCall(CheckLongRow());
+  }
   if (on_gpu) PetscCall(CheckCosts(""));
   if (on_gpu) PetscCall(CheckCosts("-pc_type sor"));
   PetscCall(FinishTest());

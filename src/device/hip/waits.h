@@ -97,22 +97,34 @@ private:
   unsigned polls = 0;
 };
 
-// Polls all the places at once until each is set. A negative place gives 0. If patience runs out, what is missing is NaN.
+// The condition of a loop that is harmless to repeat, which the whole sub-wave enters. NVIDIA's lanes stay in it together,
+// since once they have parted their shuffles are slow.
+__device__ inline bool goes_on(bool condition, [[maybe_unused]] int width)
+{
+#if defined(__CUDA_ARCH__)
+  return ballot(condition, width) != 0;
+#else
+  return condition;
+#endif
+}
+
+// Each lane of the sub-wave polls all its places at once until they are set. A negative place gives 0. If patience runs
+// out, what is missing is NaN.
 template <int count>
 __device__ __forceinline__ void await_all(const Scalar *array, const Index (&place)[count], Scalar (&value)[count],
-                                          int          *alarm)
+                                          int width, int *alarm)
 {
+  Patience patience(alarm);
 #pragma unroll
   for (int i = 0; i < count; i++) value[i] = place[i] < 0 ? Scalar(0) : load_fresh(array + place[i]);
-  for (Patience patience(alarm);;) {
+  for (bool is_patient = true;; is_patient = is_patient && patience.lasts()) {
     bool is_missing = false;
 #pragma unroll
     for (int i = 0; i < count; i++) is_missing |= is_unset(value[i]);
-    if (!is_missing) return;
+    if (!goes_on(is_missing && is_patient, width)) return;
 #pragma unroll
     for (int i = 0; i < count; i++)
       if (is_unset(value[i])) value[i] = load_fresh(array + place[i]);
-    if (!patience.lasts()) return;
   }
 }
 

@@ -98,7 +98,7 @@ __device__ inline void eliminate_entry(const Elimination &work, Index row, Index
     }
     source[divisor]      = starts ? pivot : -1;
     source[mirror_image] = starts && work.symmetric ? from.begin : -1;
-    await_all(work.finished, source, found, work.alarm);
+    await_all(work.finished, source, found, work.width, work.alarm);
     if (starts && work.symmetric) multiplier = found[mirror_image];
     if (starts && multiplier != Scalar(0)) multiplier = multiplier / found[divisor];
 #pragma unroll

@@ -97,7 +97,7 @@ void eliminate(SellHipFactor *factor, const Scalar *value, Real shift, const Sel
   zero(device_tally, 1);
   unset(work.finished, lu.csr.entries);
   unset(work.ticket, 1);
-  launch(eliminate_slices, waiting_grid(&part, 1), work, device_tally);
+  launch(eliminate_slices, waiting_grid(&part, 1, 8), work, device_tally);
 
   const PivotTally tally = download(device_tally);
   report->bad            = Index(tally.bad);
@@ -188,8 +188,7 @@ void solve(SellHipFactor *factor, SellHipSolveKind kind, const Scalar *b, Scalar
   if (kind == SELLHIP_SOLVE_FORWARD || kind == SELLHIP_SOLVE_BACKWARD)
     return solve_half(*factor, kind == SELLHIP_SOLVE_BACKWARD, b, x);
   if (factor->by_vendor) return solve_by_vendor(*factor, transposed, b, x);
-  const Buffer<Scalar> halfway = run_sweep(factor->lu, half_of(*factor, false, transposed), {false, b});
-  run_sweep(factor->lu, half_of(*factor, true, transposed), {true, halfway.get(), x});
+  run_both_sweeps(factor->lu, half_of(*factor, false, transposed), half_of(*factor, true, transposed), b, x);
 }
 
 void solve_batch(SellHipFactorBatch **batch, Index count, SellHipFactor *const *factors, bool transposed,

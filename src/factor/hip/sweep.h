@@ -40,11 +40,15 @@ struct SweepTable {
   Buffer<SweepPart>      device;
 };
 
-// The blocks for a kernel that takes these parts by ticket, a slice to a wave.
-Grid waiting_grid(const SweepPart *parts, size_t count);
+// The blocks for a kernel that takes these parts by ticket, a slice to a wave. Enough should run ahead to have loaded
+// their rows when their level comes. More only slow the others by polling.
+Grid waiting_grid(const SweepPart *parts, size_t count, int levels_ahead);
 
 // These return y.
 Buffer<Scalar> run_sweep(const LevelMatrix &matrix, const SweepPart &part, const Sweep &sweep);
 Buffer<Scalar> run_sweep(std::vector<SweepPart> parts, SweepTable &table, const Sweep &sweep);
+// Solves with the product of two triangles, one of which has a unit diagonal.
+void run_both_sweeps(const LevelMatrix &matrix, const SweepPart &forward, const SweepPart &backward, const Scalar *b,
+                     Scalar *x);
 
 } // namespace sellhip

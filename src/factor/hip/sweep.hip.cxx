@@ -67,7 +67,7 @@ struct Batch {
   __device__ __forceinline__ Scalar multiply(const Scalar *y, int *alarm) const
   {
     Scalar unknown[size], sums[2] = {0, 0};
-    if constexpr (waits) await_all(y, column, unknown, alarm);
+    if constexpr (waits) await_all(y, column, unknown, wave_size(), alarm);
 #pragma unroll
     for (int i = 0; i < size; i++) {
       if constexpr (!waits) unknown[i] = column[i] < 0 ? Scalar(0) : y[column[i]];
@@ -144,7 +144,6 @@ __device__ __forceinline__ void sweep_slice(const SweepPart &part, const Sweep &
   int           first_lane = lane - direction * step * lanes; // of the node's first row, in the direction of the sweep
   Scalar       *target     = y + row;
   if constexpr (waits) {
-    load_fresh(target); // brings its line into the cache, where the polls for it will look
     settle(rest);
     settle(kept);
     settle(scale);
@@ -153,27 +152,24 @@ __device__ __forceinline__ void sweep_slice(const SweepPart &part, const Sweep &
 #pragma unroll
     for (int c = 0; c < node_steps; c++) settle(coupling.coefficient[c]);
     // The whole wave polls one address at first, since polls for every unknown would fill the way to the cache.
-    for (Patience patience(progress.alarm);
-         herald >= 0 && has_row && is_unset(load_fresh(y + herald)) && patience.lasts();) {
-    }
+    const Index herald_row[] = {has_row ? herald : -1};
+    Scalar      unused[1];
+    await_all(y, herald_row, unused, wave, progress.alarm);
   }
-  Scalar product = batch.template multiply<waits>(y, progress.alarm);
-  for (Index first = lane_in(lanes); side.count - first > batch_size * lanes;) {
+  const bool has_long_rows = goes_on(side.count > batch_size * lanes, wave);
+  Scalar     product       = batch.template multiply<waits>(y, progress.alarm);
+  for (Index first = lane_in(lanes); has_long_rows && goes_on(side.count - first > batch_size * lanes, wave);) {
     batch.load(part, side, first += batch_size * lanes, head);
     batch.keep_earlier(head, direction);
     product += batch.template multiply<waits>(y, progress.alarm);
   }
-#pragma unroll
-  for (int distance = 1; distance < max_wave_size; distance *= 2) {
-    if (distance >= lanes) break;
-    product += shuffle_xor(product, distance, wave);
-  }
+  for (int distance = 1; distance < lanes; distance *= 2) product += shuffle_xor(product, distance, wave);
   rest -= product;
 
   Scalar unknown = form == NodeForm::inverse ? Scalar(0) : kept + scale * rest;
 #pragma unroll
   for (int c = 0; c < node_steps; c++) {
-    if (form == NodeForm::triangle && c >= part.largest_node - 1) break;
+    if (form == NodeForm::triangle && c >= part.largest_node - 1) continue;
     const Scalar passed = shuffle(form == NodeForm::inverse ? rest : unknown, first_lane + direction * c * lanes, wave);
     const Scalar other  = coupling.stored >> c & 1 ? passed : Scalar(0); // it may be infinite
     if constexpr (form == NodeForm::inverse) unknown += coupling.coefficient[c] * other;
@@ -244,29 +240,42 @@ Progress start_progress(const SweepPart *parts, size_t count, Buffer<Scalar> &y)
           wait_alarm()};
 }
 
-template <int batch_size, NodeForm form>
-Buffer<Scalar> launch_sweep(const LevelMatrix &matrix, const SweepPart &part, const Sweep &sweep)
-{
-  const int      large_level = 64 * properties().multiprocessors; // in slices
-  Buffer<Scalar> y;
-  if (part.slices / part.levels < large_level) {
-    launch(sweep_all_levels<batch_size, form>, waiting_grid(&part, 1), part, sweep, start_progress(&part, 1, y));
-    return y;
-  }
-  y = Buffer<Scalar>(part.rows);
-  for (Index i = 0; i < part.levels; i++) {
-    const Index *const start = &matrix.level_start[sweep.backward ? part.levels - 1 - i : i];
-    launch(sweep_one_level<batch_size, form>,
-           grid_for(int64_t(start[1] - start[0]) * properties().wave_size, sweep_threads), part, sweep, y.get(),
-           start[0], start[1]);
-  }
-  return y;
-}
+// The kernels that suit a part and a sweep.
+struct Kernels {
+  void (*all_levels)(SweepPart, Sweep, Progress);
+  void (*one_level)(SweepPart, Sweep, Scalar *, Index, Index);
+};
 
 template <NodeForm form>
-Buffer<Scalar> launch_sweep(const LevelMatrix &matrix, const SweepPart &part, const Sweep &sweep)
+Kernels kernels_of(const SweepPart &part)
 {
-  return (part.entries_per_lane > 4 ? launch_sweep<8, form> : launch_sweep<4, form>)(matrix, part, sweep);
+  if (part.entries_per_lane > 4) return {sweep_all_levels<8, form>, sweep_one_level<8, form>};
+  return {sweep_all_levels<4, form>, sweep_one_level<4, form>};
+}
+
+Kernels kernels_for(const SweepPart &part, const Sweep &sweep)
+{
+  if (sweep.inverses) return kernels_of<NodeForm::inverse>(part);
+  return part.node ? kernels_of<NodeForm::triangle>(part) : kernels_of<NodeForm::none>(part);
+}
+
+bool has_large_levels(const SweepPart &part)
+{
+  return part.slices / part.levels >= 64 * properties().multiprocessors;
+}
+
+void launch_level(const LevelMatrix &matrix, const SweepPart &part, const Sweep &sweep, Index level, Scalar *y)
+{
+  const Index first = matrix.level_start[level], end = matrix.level_start[level + 1];
+  launch(kernels_for(part, sweep).one_level, grid_for(int64_t(end - first) * properties().wave_size, sweep_threads),
+         part, sweep, y, first, end);
+}
+
+// Small levels pass so quickly that many must be loading at a time.
+Grid sweep_grid(const SweepPart *parts, size_t count)
+{
+  const Grid near = waiting_grid(parts, count, 16), far = waiting_grid(parts, count, 64);
+  return {std::clamp<int64_t>(2 * properties().multiprocessors, near.blocks, far.blocks), sweep_threads};
 }
 
 } // namespace
@@ -279,11 +288,9 @@ SweepPart::SweepPart(const LevelMatrix &matrix, const SplitCsr &csr)
   matrix.unspill();
 }
 
-// Enough blocks run ahead to have loaded their rows when their level comes. More would only slow the others by polling.
-Grid waiting_grid(const SweepPart *parts, size_t count)
+Grid waiting_grid(const SweepPart *parts, size_t count, int levels_ahead)
 {
-  constexpr int levels_ahead = 32;
-  int64_t       slices_ahead = 0;
+  int64_t slices_ahead = 0;
   for (const SweepPart *part = parts; part < parts + count; part++)
     slices_ahead += SellHipCeilDiv(int64_t(levels_ahead) * part->slices, part->levels);
   const int64_t resident = int64_t(properties().multiprocessors) * 2048 / sweep_threads;
@@ -294,9 +301,34 @@ Grid waiting_grid(const SweepPart *parts, size_t count)
 
 Buffer<Scalar> run_sweep(const LevelMatrix &matrix, const SweepPart &part, const Sweep &sweep)
 {
-  if (sweep.inverses) return launch_sweep<NodeForm::inverse>(matrix, part, sweep);
-  return part.node ? launch_sweep<NodeForm::triangle>(matrix, part, sweep)
-                   : launch_sweep<NodeForm::none>(matrix, part, sweep);
+  Buffer<Scalar> y;
+  if (!has_large_levels(part)) {
+    launch(kernels_for(part, sweep).all_levels, sweep_grid(&part, 1), part, sweep, start_progress(&part, 1, y));
+    return y;
+  }
+  y = Buffer<Scalar>(part.rows);
+  for (Index i = 0; i < part.levels; i++)
+    launch_level(matrix, part, sweep, sweep.backward ? part.levels - 1 - i : i, y.get());
+  return y;
+}
+
+void run_both_sweeps(const LevelMatrix &matrix, const SweepPart &forward, const SweepPart &backward, const Scalar *b,
+                     Scalar *x)
+{
+  if (!has_large_levels(forward) || forward.node) {
+    const Buffer<Scalar> halfway = run_sweep(matrix, forward, {false, b});
+    run_sweep(matrix, backward, {true, halfway.get(), x});
+    return;
+  }
+  // Without polling they can work in place. The last level has nothing above its diagonal, so it is read only once.
+  const Buffer<Scalar> y(forward.rows);
+  const Index          last    = forward.levels - 1;
+  SweepPart            turning = forward;
+  turning.has_unit_diagonal    = false;
+  turning.x_row                = backward.x_row;
+  for (Index level = 0; level < last; level++) launch_level(matrix, forward, {false, b}, level, y.get());
+  launch_level(matrix, turning, {false, b, x}, last, y.get());
+  for (Index level = last - 1; level >= 0; level--) launch_level(matrix, backward, {true, y.get(), x}, level, y.get());
 }
 
 Buffer<Scalar> run_sweep(std::vector<SweepPart> parts, SweepTable &table, const Sweep &sweep)
@@ -311,7 +343,7 @@ Buffer<Scalar> run_sweep(std::vector<SweepPart> parts, SweepTable &table, const 
                                         [](const SweepPart &part) { return !part.node && part.entries_per_lane <= 4; });
   Buffer<Scalar> y;
   launch(is_plain ? sweep_all_parts<4, NodeForm::none> : sweep_all_parts<8, NodeForm::triangle>,
-         waiting_grid(parts.data(), count), table.device.get(), unsigned(count), sweep,
+         sweep_grid(parts.data(), count), table.device.get(), unsigned(count), sweep,
          start_progress(parts.data(), count, y));
   return y;
 }
