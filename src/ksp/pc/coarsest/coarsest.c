@@ -138,15 +138,27 @@ static PetscBool IsCoarsest(PC pc)
   return (PetscBool)(prefix && strstr(prefix, "mg_coarse_"));
 }
 
-static PetscErrorCode Apply(PC pc, SellHipPC *self, PetscBool transposed, Vec x, Vec y)
+/* With nothing of ours in use, the device must not even be opened. */
+static PetscErrorCode VectorIsOnDevice(PC pc, Vec x, PetscBool *is_on_device)
 {
-  Solve *const   solve   = transposed ? self->parent.applytranspose : self->parent.apply;
-  SellHipMirror *mirror  = NULL;
-  Inverse       *inverse = NULL;
+  PetscBool is_ours, is_staged = PETSC_TRUE;
 
   PetscFunctionBegin;
-  if (IsCoarsest(pc) && pc->pmat->rmap->N > 0) PetscCall(SellHipMirrorGetResident(x, &mirror));
-  if (mirror) {
+  PetscCall(MatIsSellHip(pc->pmat, &is_ours));
+  if (is_ours || VecHasMirror_SellHip(x)) PetscCall(SellHipVecIsStaged(x, &is_staged));
+  *is_on_device = (PetscBool)(!is_staged && !SellHipDeviceIsHost());
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Apply(PC pc, SellHipPC *self, PetscBool transposed, Vec x, Vec y)
+{
+  Solve *const solve        = transposed ? self->parent.applytranspose : self->parent.apply;
+  PetscBool    is_on_device = PETSC_FALSE;
+  Inverse     *inverse      = NULL;
+
+  PetscFunctionBegin;
+  if (IsCoarsest(pc) && pc->pmat->rmap->N > 0) PetscCall(VectorIsOnDevice(pc, x, &is_on_device));
+  if (is_on_device) {
     if (!self->data) PetscCall(PetscCalloc(2 * sizeof(*inverse), &self->data));
     inverse = (Inverse *)self->data + transposed;
     if (!inverse->is_tried) PetscCall(TryInverse(pc, solve, transposed, inverse));
