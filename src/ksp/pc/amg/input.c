@@ -5,7 +5,7 @@
 
 #include <petsc/private/matimpl.h>
 
-enum { SAMPLED_ROWS = 16384 };
+enum { SAMPLED_ENTRIES = 1 << 17 };
 
 static PetscErrorCode CheckMatrix(Mat A)
 {
@@ -43,11 +43,11 @@ static PetscErrorCode Upload(AmgInput *input)
 
 static SellHipStatus Survey(AmgInput *input, AmgFindings *found)
 {
-  const SellHipParallelCsr *A       = OperandGetCsr(input->operand);
-  const PetscInt            rows    = A->row_layout->n;
-  AmgSurvey                 step    = {.sample_stride = SellHipMax(rows / SAMPLED_ROWS, 1)};
-  const int64_t             samples = rows / step.sample_stride;
-  SellHipStatus             status;
+  const SellHipParallelCsr *A    = OperandGetCsr(input->operand);
+  const PetscInt            rows = A->row_layout->n;
+  AmgSurvey     step    = {.sample_stride = SellHipMax(SellHipMin(A->rows->entries / SAMPLED_ENTRIES, rows), 1)};
+  const int64_t samples = rows / step.sample_stride;
+  SellHipStatus status;
 
   SellHipTry(AmgReadRows(A, A->rows, &step.A));
   SellHipTry(SellHipBufferUse(input->signature, &step.old_signature));
