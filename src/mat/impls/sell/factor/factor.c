@@ -158,6 +158,15 @@ static PetscErrorCode MatDestroy_SellHipFactor(Mat F)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* As PETSc counts it: for ICC, between upper triangles. */
+static PetscLogDouble FillRatio(Mat F)
+{
+  const Mat_SellHipFactor *factor   = F->spptr;
+  const PetscLogDouble     diagonal = IsSymmetric(F) ? F->rmap->n : 0;
+
+  return (factor->shape.entries + diagonal) / (factor->matrix->entries + diagonal);
+}
+
 /* Sets either the device's factor or the reason why there is none. */
 static PetscErrorCode PlanForDevice(Mat F, Mat A, const MatFactorInfo *info, SellHipCopies *copies)
 {
@@ -180,10 +189,10 @@ static PetscErrorCode PlanForDevice(Mat F, Mat A, const MatFactorInfo *info, Sel
     status =
         factor->kernels->create(&plan.sweeps, request.symmetric, factor->by_vendor, &factor->device, &factor->shape);
   if (!factor->device) factor->host_reason = plan.host_reason ? plan.host_reason : SELLHIP_TOO_THIN;
-  factor->pattern_hash      = copies->has_hash ? copies->hash : SellHipHashPatternOnHost(&copies->host);
-  factor->pattern_id        = copies->pattern_id;
-  factor->is_unsorted       = (PetscBool)(copies->sorted.place != NULL);
-  F->info.fill_ratio_needed = (PetscLogDouble)factor->shape.entries / PetscMax(factor->matrix->entries, 1);
+  factor->pattern_hash = copies->has_hash ? copies->hash : SellHipHashPatternOnHost(&copies->host);
+  factor->pattern_id   = copies->pattern_id;
+  factor->is_unsorted  = (PetscBool)(copies->sorted.place != NULL);
+  if (factor->device) F->info.fill_ratio_needed = FillRatio(F);
   PetscCall(SellHipPlanDestroy(&plan));
   if (!factor->device) PetscCall(ReleaseDevice(F));
   PetscCall(error);
