@@ -100,6 +100,7 @@ static PetscErrorCode CheckSweeps(Pair *pair)
 {
   const int local[] = {SOR_LOCAL_FORWARD_SWEEP, SOR_LOCAL_BACKWARD_SWEEP, SOR_LOCAL_SYMMETRIC_SWEEP};
   const int whole[] = {SOR_FORWARD_SWEEP, SOR_BACKWARD_SWEEP, SOR_SYMMETRIC_SWEEP};
+  Pair      by_points;
 
   PetscFunctionBeginUser;
   for (int i = 0; i < 6; i++) {
@@ -112,10 +113,11 @@ static PetscErrorCode CheckSweeps(Pair *pair)
   if (PetscGlobalSize == 1) PetscCall(CheckSweep(pair, SOR_EISENSTAT, 1, 0, 1, 1));
   for (int i = 0; i < 2; i++) PetscCall(MatShift(pair->A[i], 3));
   PetscCall(CheckSweep(pair, SOR_LOCAL_SYMMETRIC_SWEEP, 1, 0, 1, 1));
-  for (int use = 0; use < 2; use++) {
-    for (int i = 0; i < 2; i++) PetscCall(MatSetOption(pair->A[i], MAT_USE_INODES, (PetscBool)use));
-    PetscCall(CheckSweep(pair, SOR_LOCAL_SYMMETRIC_SWEEP, 1, 0, 1, 1));
-  }
+  PetscCall(CreatePair(pair->kind, &by_points));
+  PetscCall(CheckSweep(&by_points, SOR_LOCAL_FORWARD_SWEEP, 1, 0, 1, 1));
+  for (int i = 0; i < 2; i++) PetscCall(MatSetOption(by_points.A[i], MAT_USE_INODES, PETSC_FALSE));
+  PetscCall(CheckSweep(&by_points, SOR_LOCAL_SYMMETRIC_SWEEP, 1, 0, 1, 1));
+  PetscCall(DestroyPair(&by_points));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
