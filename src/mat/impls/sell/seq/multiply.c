@@ -3,20 +3,30 @@
 
 #include "device/memory.h"
 
+#include <string.h>
+
 SellHipStatus SellHipMatMirrorMultiply(const SellHipMatMirror *mirror, bool conjugate, const SellHipScalar *x,
                                        const SellHipScalar *addend, SellHipScalar *y)
 {
   const SellHipBackend *backend = SellHipDeviceCurrent()->backend;
   const size_t          bytes   = (size_t)mirror->rows * sizeof(*y);
   SellHipMatMirrorView  view;
+  SellHipOperands       operands;
 
   SellHipTry(SellHipMatMirrorUse(mirror, &view));
   if (view.sell.rows < mirror->rows) SellHipTry(addend ? SellHipCopy(y, addend, bytes) : SellHipZero(y, bytes));
   if (view.sell.rows == 0) return SELLHIP_OK;
   if (view.popular_x) SellHipTry(backend->csr->gather(view.sell.popular_count, view.sell.popular, x, view.popular_x));
-  return backend->sell->multiply(
-      &view.sell, &mirror->plan,
-      &(SellHipOperands){x, view.popular_x, addend, y, conjugate, view.piece_sum, view.arrivals});
+  /* Stale bytes in the padding could look to the emulator like the address of a halo in transit. */
+  memset(&operands, 0, sizeof(operands));
+  operands.x         = x;
+  operands.popular_x = view.popular_x;
+  operands.addend    = addend;
+  operands.y         = y;
+  operands.conjugate = conjugate;
+  operands.piece_sum = view.piece_sum;
+  operands.arrivals  = view.arrivals;
+  return backend->sell->multiply(&view.sell, &mirror->plan, &operands);
 }
 
 static SellHipStatus ZeroBlock(SellHipBlock y, size_t rows, int columns)
