@@ -110,6 +110,7 @@ static PetscErrorCode CheckSweeps(Pair *pair)
     PetscCall(CheckSweep(pair, local[i / 2] | guess, 1, 0, 2, 2));
     PetscCall(CheckSweep(pair, local[i / 2] | guess, 1.25, 0.5, 2, 1 + i % 2));
   }
+  PetscCall(CheckSweep(pair, SOR_LOCAL_SYMMETRIC_SWEEP, 1, -2, 1, 1));
   if (PetscGlobalSize == 1) PetscCall(CheckSweep(pair, SOR_EISENSTAT, 1, 0, 1, 1));
   for (int i = 0; i < 2; i++) PetscCall(MatShift(pair->A[i], 3));
   PetscCall(CheckSweep(pair, SOR_LOCAL_SYMMETRIC_SWEEP, 1, 0, 1, 1));
@@ -148,6 +149,14 @@ static PetscErrorCode CheckPC(Pair *pair, const char options[], const char view[
     PetscCall(PCApply(pc[0], pair->b[0], pair->x[0]));
     Expect(Transfers() == transfers, "%s moves data", what);
     Expect(Counter(SELLHIP_COUNTER_LAUNCHES) == before + launches, "%s does not take %d launches", what, launches);
+  }
+  if (strstr(options, PCBJACOBI)) {
+    KSPConvergedReason reason;
+    KSP               *blocks;
+
+    PetscCall(PCBJacobiGetSubKSP(pc[0], NULL, NULL, &blocks));
+    PetscCall(KSPGetConvergedReason(blocks[1], &reason));
+    Expect(reason == KSP_CONVERGED_ITS, "%s: a block's solver has the reason %d", what, (int)reason);
   }
   PetscCall(ViewSays(ksp[0], view, &says));
   Expect(says || DeviceIs("cpu"), "%s: the view does not say \"%s\"", what, view);
@@ -208,6 +217,27 @@ static PetscErrorCode CheckMulticolorSor(Pair *pair)
   PetscCall(ISDestroy(&rows));
   PetscCall(ISDestroy(&columns));
   PetscCall(KSPDestroy(&ksp));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* ILU by blocks is ILU by points where the blocks are full. */
+static PetscErrorCode CheckMulticolorOnBaij(Pair *pair)
+{
+  Mat matrices[] = {NULL, NULL};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatConvert(pair->A[1], MATBAIJ, MAT_INITIAL_MATRIX, &matrices[1]));
+  PetscCall(MatConvert(matrices[1], MATSELLHIP, MAT_INITIAL_MATRIX, &matrices[0]));
+  for (int i = 0; i < 2; i++) {
+    KSP ksp;
+
+    PetscCall(
+        CreateSolver(matrices[i], "-ksp_type preonly -pc_type ilu -pc_factor_mat_ordering_type multicolor", &ksp));
+    PetscCall(KSPSolve(ksp, pair->b[i], pair->x[i]));
+    PetscCall(KSPDestroy(&ksp));
+  }
+  PetscCall(ExpectClose(pair->x[0], pair->x[1], "multicolor on baij"));
+  for (int i = 0; i < 2; i++) PetscCall(MatDestroy(&matrices[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -408,6 +438,7 @@ int main(int argc, char **argv)
     PetscCall(CheckSweeps(&pair));
     PetscCall(CheckFactors(&pair));
     if (PetscGlobalSize == 1 && on_gpu && kind <= INODES) PetscCall(CheckMulticolorSor(&pair));
+    if (PetscGlobalSize == 1 && kind == BLOCKS) PetscCall(CheckMulticolorOnBaij(&pair));
     if (PetscGlobalSize == 1 && (kind == POINTS || kind == INODES)) PetscCall(CheckBadValues(&pair));
     PetscCall(DestroyPair(&pair));
   }

@@ -61,6 +61,11 @@ static PetscErrorCode Apply(PC pc, SellHipPC *self, PetscBool transposed, Vec x,
   blocks->was_batched = (PetscBool)(found == count);
   if (blocks->was_batched) error = MatSolveBlocks_SellHip(&blocks->solver, count, factors, transposed, x, y);
   else if (!error) error = (transposed ? self->parent.applytranspose : self->parent.apply)(pc, x, y);
+  for (PetscInt i = 0; blocks->was_batched && !error && i < count; i++) { /* as their KSPSolve() would leave them */
+    solvers[i]->its    = 1;
+    solvers[i]->reason = KSP_CONVERGED_ITS;
+    solvers[i]->totalits++;
+  }
   PetscCall(PetscFree(factors));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);

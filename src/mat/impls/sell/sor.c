@@ -175,7 +175,8 @@ static PetscErrorCode MatSOR_SeqSellHip(Mat A, Vec b, PetscReal omega, MatSORTyp
   if (!reason) PetscCall(Update(A, context, sor));
   if (!reason) reason = sor->host_reason;
 
-  /* PETSc's sweeps by blocks ignore the local iterations. */
+  /* PETSc's sweeps by blocks ignore the local iterations, and those with omega 1 a negative shift. */
+  if (omega == 1 && shift < 0) sweeps.shift = 0;
   sweeps.by_nodes   = sor->inodes && omega == 1 && shift == 0;
   sweeps.iterations = sweeps.by_nodes ? iterations : iterations * local_iterations;
   if (!reason && sweeps.by_nodes && sor->report.has_singular_node) reason = "a block of the diagonal is singular";

@@ -72,18 +72,20 @@ static PetscErrorCode MatGetOrdering_Multicolor(Mat A, PETSC_UNUSED MatOrderingT
   SellHipCsrView pattern = {0};
   PetscInt       block_size;
   PetscMPIInt    ranks;
-  PetscBool      done = PETSC_FALSE;
+  PetscBool      done = PETSC_FALSE, by_blocks;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(PetscObjectComm((PetscObject)A), &ranks));
   PetscCall(MatGetBlockSize(A, &block_size));
+  /* The factors of these types take an order of their blocks. */
+  PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)A, &by_blocks, MATSEQBAIJ, MATSEQSBAIJ, ""));
   if (ranks == 1)
-    PetscCall(MatGetRowIJ(A, 0, PETSC_FALSE, PETSC_FALSE, &pattern.rows, &pattern.row_start, &pattern.column, &done));
+    PetscCall(MatGetRowIJ(A, 0, PETSC_FALSE, by_blocks, &pattern.rows, &pattern.row_start, &pattern.column, &done));
   PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP,
              "The ordering " MATORDERINGMULTICOLOR " cannot read the rows of type %s: use aij or sellhip",
              ((PetscObject)A)->type_name);
-  PetscCall(SellHipOrderByColor(&pattern, block_size, NULL, rows));
-  PetscCall(MatRestoreRowIJ(A, 0, PETSC_FALSE, PETSC_FALSE, &pattern.rows, &pattern.row_start, &pattern.column, &done));
+  PetscCall(SellHipOrderByColor(&pattern, by_blocks ? 1 : block_size, NULL, rows));
+  PetscCall(MatRestoreRowIJ(A, 0, PETSC_FALSE, by_blocks, &pattern.rows, &pattern.row_start, &pattern.column, &done));
   PetscCall(ISDuplicate(*rows, columns)); /* not the same object: PETSc may reorder one of them in place */
   PetscFunctionReturn(PETSC_SUCCESS);
 }
