@@ -125,6 +125,7 @@ static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char 
   Vec           b, x, twin_b, expected;
 
   PetscFunctionBeginUser;
+  PetscCall(MatGetFactorType(F, &type));
   PetscCall(MatCreateVecs(F, &x, &b));
   PetscCall(MatCreateVecs(twin, &expected, &twin_b));
   PetscCall(FillExact(b, 1));
@@ -132,6 +133,8 @@ static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char 
   for (int i = 0; i < (halves ? 7 : 5); i++) {
     const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
 
+    /* On the cpu device the factor is PETSc's, whose ICC refuses this. */
+    if (solves[i] == SolveBlockInPlace && type == MAT_FACTOR_ICC && DeviceIs("cpu")) continue;
     PetscCall(solves[i](F, b, x));
     Expect(DeviceIs("cpu") || Counter(SELLHIP_COUNTER_LAUNCHES) >= launches + 2, "%s: solve %d left the device", what,
            i);
@@ -141,7 +144,6 @@ static PetscErrorCode ExpectSameSolves(Mat F, Mat twin, bool halves, const char 
     PetscCall((solves[i] == SolveBlockInPlace ? MatSolve : solves[i])(twin, twin_b, expected));
     PetscCall(ExpectClose(x, expected, what));
   }
-  PetscCall(MatGetFactorType(F, &type));
   if (type == MAT_FACTOR_ILU) {
     PetscCall(MatGetDiagonal(F, x));
     PetscCall(MatGetDiagonal(twin, expected));

@@ -31,6 +31,26 @@ static PetscErrorCode CreateLaplacian(DM dm, Mat *A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* With several unknowns at a point, a DMDA's is a MAIJ, as it is for aij, and still multiplies on the device. */
+static PetscErrorCode ExpectOurInterpolation(Mat P)
+{
+  PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+  PetscBool  is_maij;
+  Vec        x, y;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)P, &is_maij, MATSEQMAIJ, MATMPIMAIJ, ""));
+  if (!is_maij) PetscCall(ExpectSellHip(P, "An interpolation"));
+  PetscCall(MatCreateVecs(P, &x, &y));
+  PetscCall(MatMult(P, x, y));
+  launches = Counter(SELLHIP_COUNTER_LAUNCHES) - launches;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &launches, 1, MPIU_INT64, MPI_SUM, PETSC_COMM_WORLD));
+  Expect(launches > 0, "An interpolation multiplies on the host");
+  PetscCall(VecDestroy(&x));
+  PetscCall(VecDestroy(&y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ExpectOurLevels(PC pc)
 {
   PetscInt levels;
@@ -47,7 +67,7 @@ static PetscErrorCode ExpectOurLevels(PC pc)
     PetscCall(ExpectSellHip(coarse, "A coarse operator"));
     PetscCall(ExpectAlgorithm(coarse, MATPRODUCTALGORITHMRMERGE, "A coarse operator"));
     PetscCall(PCMGGetInterpolation(pc, level + 1, &interpolation));
-    PetscCall(ExpectSellHip(interpolation, "An interpolation"));
+    PetscCall(ExpectOurInterpolation(interpolation));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
