@@ -7,6 +7,7 @@
 #include "compat/ksp/workarounds.h"
 #include "ksp/attach.h"
 #include "ksp/wrap.h"
+#include "mat/impls/sell/install.h"
 #include "vec/impls/sellhip/type.h"
 
 #include <petsc/private/matimpl.h>
@@ -41,6 +42,13 @@ static char *TrueType(Mat B)
   return strcmp(B->defaultvectype, HostType(B)) == 0 ? SellHipAttached(B, type_key) : NULL;
 }
 
+typedef PetscErrorCode CreateVecs(Mat, Vec *, Vec *);
+
+static CreateVecs *UsualMethod(Mat B)
+{
+  return MatSellHipHasMethods(B) ? MatSellHipOwnMethods(MatSellHipIsParallel(B))->getvecs : NULL;
+}
+
 static PetscErrorCode MatCreateVecs_Block(Mat B, Vec *right, Vec *left)
 {
   char *const    true_type = TrueType(B);
@@ -49,7 +57,7 @@ static PetscErrorCode MatCreateVecs_Block(Mat B, Vec *right, Vec *left)
 
   PetscFunctionBegin;
   if (true_type) B->defaultvectype = true_type;
-  B->ops->getvecs   = NULL;
+  B->ops->getvecs   = UsualMethod(B);
   error             = MatCreateVecs(B, right, left);
   B->ops->getvecs   = MatCreateVecs_Block;
   B->defaultvectype = named;
@@ -70,7 +78,7 @@ static PetscErrorCode ReleaseBlock(Mat *B)
   PetscFunctionBegin;
   if (*B && !IsBlock(*B)) {
     if (TrueType(*B)) PetscCall(MatSetVecType(*B, TrueType(*B)));
-    if ((*B)->ops->getvecs == MatCreateVecs_Block) (*B)->ops->getvecs = NULL;
+    if ((*B)->ops->getvecs == MatCreateVecs_Block) (*B)->ops->getvecs = UsualMethod(*B);
     PetscCall(PetscObjectCompose((PetscObject)*B, type_key, NULL));
   }
   PetscCall(MatDestroy(B));
@@ -86,7 +94,7 @@ static PetscErrorCode NameHostType(Mat B)
   PetscCall(PetscStrncpy(true_type, B->defaultvectype, TYPE_SIZE));
   /* In place: MatSchurComplementComputeExplicitOperator() takes this pointer before it sets the KSP up. */
   PetscCall(PetscStrncpy(B->defaultvectype, HostType(B), sizeof(VECSELLHIP)));
-  if (!B->ops->getvecs) B->ops->getvecs = MatCreateVecs_Block;
+  if (B->ops->getvecs == UsualMethod(B)) B->ops->getvecs = MatCreateVecs_Block;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

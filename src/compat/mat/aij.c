@@ -63,7 +63,6 @@ static PetscErrorCode ExtendSellHip(Mat A, PetscBool install)
     MatReplaceMethods(A, petsc, &wrapped[is_parallel]);
   if (install && !is_parallel) PetscCall(MatSeqAIJWrapKronecker(A));
   PetscCall(MatProductCompose_SellHip(A, install));
-  MatGiveVectorsLocalForms(A, install);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -71,6 +70,7 @@ PetscErrorCode MatRegisterAIJ_SellHip(void)
 {
   PetscFunctionBegin;
   MatSellHipDefineExtension(ExtendSellHip);
+  MatGiveVectorsLocalForms();
   PetscCall(MatRegister(MATSEQAIJ, MatCreate_SeqAIJ_SellHip));
   PetscCall(MatRegister(MATMPIAIJ, MatCreate_MPIAIJ_SellHip));
   PetscFunctionReturn(PETSC_SUCCESS);

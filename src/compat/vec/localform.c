@@ -5,7 +5,8 @@
    Versions: up to 3.24. Test: CheckLocalFormOfMatrixVectors() in tests/vec/ghosts.c. */
 #include "compat/vec/localform.h"
 
-#include <petsc/private/matimpl.h>
+#include "mat/impls/sell/install.h"
+
 #include <petscdm.h>
 
 /* Duplicates inherit this, and it outlasts VecSetType(). */
@@ -48,9 +49,8 @@ static PetscErrorCode MatCreateVecs_WithLocalForms(Mat A, Vec *right, Vec *left)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void MatGiveVectorsLocalForms(Mat A, PetscBool install)
+void MatGiveVectorsLocalForms(void)
 {
   if (PETSC_VERSION_GE(3, 25, 0)) return;
-  if (install && !A->ops->getvecs) A->ops->getvecs = MatCreateVecs_WithLocalForms;
-  if (!install && A->ops->getvecs == MatCreateVecs_WithLocalForms) A->ops->getvecs = NULL;
+  MatSellHipOwnMethods(PETSC_FALSE)->getvecs = MatSellHipOwnMethods(PETSC_TRUE)->getvecs = MatCreateVecs_WithLocalForms;
 }

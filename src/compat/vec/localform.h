@@ -3,7 +3,7 @@
 
 #include "sys/sellhipimpl.h"
 
-/* For a matrix that becomes a sellhip matrix, or stops being one. */
-PETSC_INTERN void MatGiveVectorsLocalForms(Mat A, PetscBool install);
+/* For the registration, after that of the Mat type. */
+PETSC_INTERN void MatGiveVectorsLocalForms(void);
 /* For a vector that our constructor has just made. */
 PETSC_INTERN PetscErrorCode VecKeepLocalForm(Vec v);

@@ -17,9 +17,9 @@ enum { METHOD_COUNT = sizeof(struct _MatOps) / sizeof(Method) };
 static struct _MatOps own_methods[2];
 static PetscErrorCode (*compose_extension)(Mat, PetscBool);
 
-void MatSellHipDefineMethods(PetscBool is_parallel, const struct _MatOps *ops)
+struct _MatOps *MatSellHipOwnMethods(PetscBool is_parallel)
 {
-  own_methods[is_parallel] = *ops;
+  return &own_methods[is_parallel];
 }
 
 void MatSellHipDefineExtension(PetscErrorCode (*compose)(Mat, PetscBool))

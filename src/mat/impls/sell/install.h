@@ -5,7 +5,7 @@
 #include "mat/impls/sell/parent.h"
 
 /* For the registration: the methods that replace the parent's, and NULL for the others. */
-PETSC_INTERN void MatSellHipDefineMethods(PetscBool is_parallel, const struct _MatOps *ops);
+PETSC_INTERN struct _MatOps *MatSellHipOwnMethods(PetscBool is_parallel);
 /* For the registration: what the layers below compose on a matrix that becomes ours, and take from it again. */
 PETSC_INTERN void MatSellHipDefineExtension(PetscErrorCode (*compose)(Mat A, PetscBool install));
 

@@ -55,7 +55,7 @@ static void DefineMethods(PetscBool is_parallel)
   MatSellHipSetSorOps(is_parallel, &ops);
   if (is_parallel) MatMPISellHipSetOps(&ops);
   else ops.getdiagonal = MatGetDiagonal_SeqSellHip;
-  MatSellHipDefineMethods(is_parallel, &ops);
+  *MatSellHipOwnMethods(is_parallel) = ops;
 }
 
 static PetscErrorCode Create(Mat A, MatType parent)
