@@ -179,6 +179,7 @@ int main(int argc, char **argv)
   test:
     suffix: on_device
     nsize: {{1 2}}
+    args: -mat_sellhip_triangular_solve sellhip
     output_file: ../empty.out
 
 TEST*/
