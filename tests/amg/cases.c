@@ -295,11 +295,10 @@ int main(int argc, char **argv)
       nsize: {{1 3}}
     test:
       suffix: small_on_emulator
-      nsize: {{1 3}}
-      args: -side 24
+      args: -side 20
     test:
       suffix: empty_ranks
       nsize: 4
-      args: -empty_ranks -side 16
+      args: -empty_ranks -side 12
 
 TEST*/

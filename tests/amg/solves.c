@@ -283,9 +283,13 @@ int main(int argc, char **argv)
 
 /*TEST
 
-  test:
+  testset:
     requires: double
-    nsize: {{1 2 8}}
     output_file: ../empty.out
+    test:
+      nsize: {{1 2}}
+    test:
+      suffix: many_ranks_on_cpu
+      nsize: 8
 
 TEST*/

@@ -142,7 +142,10 @@ int main(int argc, char **argv)
     output_file: ../empty.out
     test:
       suffix: 1
-      nsize: {{1 2 3}}
+      nsize: {{1 2}}
+    test:
+      suffix: three_ranks_on_cpu
+      nsize: 3
     test:
       suffix: full
       nsize: 2

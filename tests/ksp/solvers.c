@@ -228,8 +228,12 @@ int main(int argc, char **argv)
 
 /*TEST
 
-  test:
-    nsize: {{1 2 3}}
+  testset:
     output_file: ../empty.out
+    test:
+      nsize: {{1 3}}
+    test:
+      suffix: two_ranks_on_cpu
+      nsize: 2
 
 TEST*/

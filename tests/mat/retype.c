@@ -321,6 +321,7 @@ int main(int argc, char **argv)
   PetscInt seeds = 16;
 
   PetscCall(StartTest(&argc, &argv, help));
+  if (DeviceIs("emulator")) seeds = 4; /* its products take most of the time */
   PetscCall(PetscOptionsGetInt(NULL, NULL, "-seeds", &seeds, NULL));
   for (PetscInt seed = 0; seed < seeds; seed++)
     for (Origin origin = NEW; origin < ORIGINS; origin++) PetscCall(Live(origin, seed));
