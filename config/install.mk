@@ -8,10 +8,10 @@ root = $(call quote,$(DESTDIR)$(PREFIX))
 # With a backslash before what pkg-config would interpret, and then before what sed would.
 pc_prefix = $(shell printf '%s\n' $(call quote,$(PREFIX)) | sed 's/[\\ "'\''$(hash)]/\\&/g; s/[\\&|]/\\&/g')
 # What any build may have installed, whichever compilers it had.
-installed_files := bin/sellhip-bench include/sellhip.h lib/pkgconfig/sellhip.pc share/doc/sellhip/LICENSE \
+installed_files := bin/sellhip-run bin/sellhip-bench include/sellhip.h lib/pkgconfig/sellhip.pc share/doc/sellhip/LICENSE \
   lib/libsellhip.so lib/$(SONAME) lib/libsellhip.so.$(VERSION) \
   $(patsubst %,lib/libsellhip-%.so,linked emulator hip cuda bench-hip bench-cuda bench-hypre)
-distributed_files := $(wildcard .ci .clang-format .clang-tidy .gitignore .ruff.toml LICENSE README.md bench config docs \
+distributed_files := $(wildcard .ci .clang-format .clang-tidy .gitignore .ruff.toml LICENSE README.md bench bin config docs \
   examples include makefile src tests)
 mpi_flags = $(filter $1,$(shell $(MPICC) -show 2>/dev/null))
 
@@ -25,7 +25,7 @@ install: all
 	@ln -sf libsellhip.so.$(VERSION) $(root)/lib/$(SONAME)
 	@ln -sf $(SONAME) $(root)/lib/libsellhip.so
 	@install -m 755 $(patsubst %,$(BUILD)/lib/libsellhip-%.so,linked $(MODULES)) $(if $(PROGRAMS),$(bench_modules)) $(root)/lib
-	$(if $(PROGRAMS),@install -m 755 $(PROGRAMS) $(root)/bin)
+	@install -m 755 $(LAUNCHER) $(PROGRAMS) $(root)/bin
 	@sed -e $(call quote,s|@PREFIX@|$(pc_prefix)|) -e 's|@VERSION@|$(VERSION)|; s|@PETSC_PREFIX@|$(PETSC_PREFIX)|' \
 	  -e 's|@CFLAGS@|$(subst -isystem ,-I,$(PETSC_CFLAGS)) $(call mpi_flags,-I%)|' \
 	  -e 's|@LIBS@|$(PETSC_LIBS) $(call mpi_flags,-L% -l%)|' config/sellhip.pc.in > $(root)/lib/pkgconfig/sellhip.pc

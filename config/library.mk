@@ -16,6 +16,7 @@ NVCCFLAGS ?= -O3 -lineinfo
 WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
 
 LIBRARY := $(BUILD)/lib/libsellhip.so
+LAUNCHER := $(BUILD)/bin/sellhip-run
 LINK_SELLHIP := -L$(BUILD)/lib -Wl,-rpath,$(BUILD)/lib -lsellhip
 
 library_sources := $(sort $(shell find src -name '*.c'))
@@ -48,7 +49,7 @@ objects = $(2:%=$(BUILD)/obj/$1/%.o)
 
 .PHONY: all library configuration FORCE $(MODULES:%=module-%)
 all: library $(MODULES:%=module-%)
-library: $(LIBRARY)
+library: $(LIBRARY) $(LAUNCHER)
 $(MODULES:%=module-%): module-%: $(BUILD)/lib/libsellhip-%.so
 
 configuration:
@@ -86,6 +87,9 @@ $(BUILD)/lib/$(SONAME): $(BUILD)/obj/weak.o
 
 $(LIBRARY): $(BUILD)/lib/$(SONAME)
 	@ln -sf $(<F) $@
+
+$(LAUNCHER): bin/sellhip-run
+	$(call step,copy) cp $< $@
 
 $(BUILD)/lib/libsellhip-emulator.so: $(call objects,emulator,$(emulator_sources))
 	$(call step,link) $(CXX) -shared -Wl,-z,defs $(LDFLAGS) $^ -o $@

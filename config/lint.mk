@@ -6,7 +6,7 @@ CLANG_TIDY ?= clang-tidy
 find_sources = $(sort $(shell find $(wildcard include src bench examples tests) $1))
 formatted_sources := $(call find_sources,-name '*.[ch]' -o -name '*.cxx')
 python_sources := $(call find_sources,-name '*.py') $(wildcard config/lint/*.py)
-shell_scripts := $(shell grep -rlE '^$(hash)!.*\b(ba)?sh$$' $(wildcard .ci config tests bench examples))
+shell_scripts := $(shell grep -rlE '^$(hash)!.*\b(ba)?sh$$' $(wildcard .ci bin config tests bench examples))
 
 # clang-tidy reads the kernels as the emulator does.
 tidy_c := $(addprefix tidy-,$(call find_sources,-name '*.c'))

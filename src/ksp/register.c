@@ -1,5 +1,6 @@
 #include "ksp/register.h"
 
+#include "ksp/offload/offload.h"
 #include "ksp/pc/amg/amg.h"
 #include "ksp/pc/bjacobi/bjacobi.h"
 #include "ksp/pc/coarsest/coarsest.h"
@@ -11,6 +12,7 @@ PetscErrorCode KSPRegister_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(PCRegisterAMG_SellHip());
+  PetscCall(OffloadInitialize());
   PetscCall(SellHipWrapKSPTypes());
   PetscCall(SellHipWrapPCTypes());
   PetscCall(PCRegisterCoarsest_SellHip());

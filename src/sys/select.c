@@ -162,6 +162,28 @@ PetscErrorCode SellHipUseDevice(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode SellHipRankIsFirstAtDevice(PetscBool *is_first)
+{
+  DeviceOptions options;
+  PetscBool     automatic;
+
+  PetscFunctionBegin;
+  *is_first = PETSC_TRUE;
+  if (RankOnNode() == 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ReadOptions(&options));
+  PetscCall(PetscStrcasecmp(options.device, "auto", &automatic));
+  for (SellHipDeviceKind kind = SELLHIP_DEVICE_HIP; kind <= SELLHIP_DEVICE_CUDA; kind++) {
+    PetscBool is_named;
+    int       count;
+
+    PetscCall(PetscStrcasecmp(options.device, SellHipDeviceKindName(kind), &is_named));
+    if (!(automatic || is_named) || SellHipDeviceCount(kind, &count) != SELLHIP_OK) continue;
+    *is_first = (PetscBool)(RankOnNode() < count);
+    break;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SellHipGetDeviceName(const char *name[])
 {
   PetscFunctionBegin;

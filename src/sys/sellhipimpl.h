@@ -15,6 +15,8 @@ _Static_assert(sizeof(SellHipIndex) == sizeof(PetscInt) && sizeof(SellHipScalar)
 /* Opens the device that the options ask for, unless one is open, for SellHipDeviceCurrent() to return. A failure is
    not remembered. Fails on a second thread without -sellhip_any_thread. Not collective. */
 PETSC_INTERN PetscErrorCode SellHipUseDevice(void);
+/* False if an earlier rank of the node would take the same GPU. It opens none. */
+PETSC_INTERN PetscErrorCode SellHipRankIsFirstAtDevice(PetscBool *is_first);
 PETSC_INTERN PetscErrorCode SellHipDeviceShowHelp(void);
 /* Prints one line that names the open device. */
 PETSC_INTERN PetscErrorCode SellHipDeviceView(PetscViewer viewer);

@@ -1,4 +1,4 @@
-static const char help[] = "SNES and TS on a DMDA, with -dm_mat_type sellhip -dm_vec_type sellhip, follow aij.\n"
+static const char help[] = "SNES and TS on a DMDA, with -dm_mat_type sellhip -dm_vec_type sellhip or the switch, follow aij.\n"
                            "The problem is u_t = laplace(u) - u^3 + 20 on the unit square, with u = 0 outside.\n";
 
 #include "problems.h"
@@ -170,6 +170,8 @@ int main(int argc, char **argv)
   PetscCall(Compare(FindSteadyState, "-dm_mat_type sellhip", "-snes_fd_color"));
   PetscCall(Compare(FindSteadyState, both, "-snes_fd_color -pc_type mg -pc_mg_levels 2"));
   PetscCall(Compare(FindSteadyState, both, "-pc_type mg -pc_mg_levels 3 -pc_mg_galerkin -mg_levels_pc_type jacobi"));
+  PetscCall(Compare(FindSteadyState, "-ksp_sellhip", "-snes_fd_color -pc_type mg -pc_mg_levels 2"));
+  PetscCall(Compare(StepInTime, "-ksp_sellhip", "-ts_type beuler -pc_type mg -pc_mg_levels 2 -pc_mg_galerkin"));
   PetscCall(Compare(StepInTime, both, "-ts_type beuler"));
   PetscCall(Compare(StepInTime, both, "-ts_type rosw -pc_type jacobi"));
   PetscCall(Compare(StepInTime, both, "-ts_type rk"));

@@ -20,4 +20,4 @@ $(BUILD)/petsc/librounding.so: $(call objects,c,tests/petsc/rounding/rounding.c)
 
 test-petsc: library module-emulator petsc-programs
 	@. tests/support/environment.sh && PATH=$(PETSC_PREFIX)/bin:$$PATH tests/petsc/run.py --build $(BUILD) \
-	  $(if $(DEVICES),--devices '$(DEVICES)') $(TESTS)
+	  $(if $(DEVICES),--devices '$(DEVICES)') $(if $(SWITCHED),--switched '$(SWITCHED)') $(TESTS)

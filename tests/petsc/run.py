@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from compare import Line, beyond_rounding, first_difference, parse
 
 PETSC_TYPES = "-mat_type aij -vec_type standard -dm_mat_type aij -dm_vec_type standard"
 OUR_TYPES = "-mat_type sellhip -vec_type sellhip -dm_mat_type sellhip -dm_vec_type sellhip"
+SWITCH = "-sellhip -sellhip_min_entries 0 -sellhip_gather none"
 VERDICTS = ("passed", "rounding", "limit", "skipped", "FAILED")
 
 
@@ -31,6 +32,7 @@ class Case:
     arguments: str
     on_host: bool
     keeps_defaults: bool
+    takes_switch: bool
     limit_sign: str
     limit_reason: str
 
@@ -52,7 +54,7 @@ def read_cases(path: Path) -> Iterator[Case]:
             command, *notes = (part.strip() for part in line.split(" | "))
             program, rank_counts, *arguments = command.split(maxsplit=2)
             sign, reason = next((note.split('"')[1:] for note in notes if note.startswith("limit")), ("", ""))
-            flags = "host" in notes, "defaults" in notes
+            flags = "host" in notes, "defaults" in notes, "types" not in notes
             for ranks in rank_counts.split(","):
                 yield Case(program, int(ranks), "".join(arguments), *flags, sign, reason.strip())
 
@@ -122,9 +124,15 @@ def judge(case: Case, settings: argparse.Namespace) -> list[tuple[str, str]]:
 
     verdicts = []
     for device in settings.devices.split():
-        options = f"{load(settings.build / 'lib/libsellhip.so')} -sellhip_device {device} {OUR_TYPES}"
-        verdict, remark = judge_run(case, device, run(case, settings, options), expected.lines, round_otherwise)
+        options = f"{load(settings.build / 'lib/libsellhip.so')} -sellhip_device {device}"
+        outcome = run(case, settings, f"{options} {OUR_TYPES}")
+        verdict, remark = judge_run(case, device, outcome, expected.lines, round_otherwise)
         verdicts.append((verdict, f"{case} on {device}\n{remark}".strip()))
+        if case.takes_switch and case.program.startswith(tuple(settings.switched.split())):
+            outcome = run(case, settings, f"{options} {petsc_types} {SWITCH}")
+            switched = replace(case, on_host=not outcome.kernels, limit_sign="")
+            verdict, remark = judge_run(switched, device, outcome, expected.lines, round_otherwise)
+            verdicts.append((verdict, f"{case} with -sellhip on {device}\n{remark}".strip()))
     return verdicts
 
 
@@ -134,6 +142,7 @@ def main() -> None:
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), default="build")
     parser.add_argument("--cases", type=Path, default=Path(__file__).with_name("cases.txt"))
     parser.add_argument("--devices", default="cpu emulator")
+    parser.add_argument("--switched", default="ksp/ snes/ ts/", help="how the programs start that also get -sellhip")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--mpiexec", default="mpiexec")
     parser.add_argument("--timeout", type=int, default=300, help="seconds for each run")

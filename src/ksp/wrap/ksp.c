@@ -1,6 +1,7 @@
 /* Each setup and solve of a KSP is a span in the sense of comm/shortage.h. A full device then gives an error on all
    ranks, at a point where the KSP is whole and can be used again. */
 #include "ksp/attach.h"
+#include "ksp/offload/offload.h"
 #include "ksp/wrap.h"
 #include "ksp/wrap/pc.h"
 
@@ -56,7 +57,7 @@ static PetscErrorCode KSPPostSolve_Shortage(KSP ksp, Vec b, Vec x, void *context
 }
 
 /* The ranks meet within the span, where a shortage only stops the iteration. It is raised after the solve. */
-static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
+static PetscErrorCode SolveInSpan(KSP ksp)
 {
   Wrapper        *wrapper = SellHipAttached(ksp, wrapper_key);
   SellHipSpan     span    = {.hurry = StopIterating, .context = ksp};
@@ -78,8 +79,19 @@ static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
+{
+  OffloadSolve solve = {0};
+
+  PetscFunctionBegin;
+  PetscCall(OffloadBeginSolve(ksp, &solve));
+  PetscCall(OffloadEndSolve(ksp, &solve, SolveInSpan(ksp)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
 {
+  OffloadSolve   offload = {0};
   Wrapper       *wrapper = SellHipAttached(ksp, wrapper_key);
   SellHipSpan    span    = {0};
   PetscBool      counts;
@@ -92,10 +104,11 @@ static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
     if (ksp->ops->setup == KSPSetUp_Wrapper) ksp->setupnewmatrix = PETSC_TRUE;
   }
   if (ksp->setupstage == KSP_SETUP_NEWMATRIX && !wrapper->parent.setupnewmatrix) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(OffloadBeginKSPSetUp(ksp, &offload));
   counts = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
   error  = wrapper->parent.setup(ksp);
   SellHipSpanEnd(&span);
-  PetscCall(error);
+  PetscCall(OffloadEndKSPSetUp(ksp, &offload, error));
   /* Not before now, as options and the setup itself may choose the method. */
   if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
   ksp->ops->solve = KSPSolve_Wrapper;

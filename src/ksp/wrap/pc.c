@@ -3,6 +3,7 @@
 #include "ksp/wrap/pc.h"
 
 #include "ksp/attach.h"
+#include "ksp/offload/offload.h"
 #include "ksp/wrap.h"
 #include "vec/impls/sellhip/type.h"
 
@@ -56,64 +57,85 @@ PetscBool SellHipPCBeginSpan(PC pc, Vec b, SellHipSpan *span)
   return SellHipSpanBegin(span);
 }
 
-/* After an `error`, which is not a shortage, the other ranks may be anywhere. */
-static PetscErrorCode EndSpan(PC pc, const SellHipSpan *span, PetscBool raises_shortage, PetscErrorCode error)
+/* One call of a PC's method. It starts as zeros. */
+typedef struct {
+  OffloadCall offload;
+  SellHipSpan span;
+  PetscBool   raises_shortage;
+} Call;
+
+/* A program's own iteration may apply a PC at each turn, so a parallel shortage waits for its next reduction. */
+static PetscErrorCode BeginApply(PC pc, Vec x, Call *call)
 {
   PetscFunctionBegin;
-  SellHipSpanEnd(span);
-  PetscCall(error);
-  if (raises_shortage) PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS));
+  PetscCall(OffloadBeginPCCall(pc, &call->offload));
+  call->raises_shortage = (PetscBool)(SellHipPCBeginSpan(pc, x, &call->span) && call->span.ranks == 1);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A program's own iteration may apply a PC at each turn, so a parallel shortage waits for its next reduction. */
-static PetscBool BeginApply(PC pc, Vec x, SellHipSpan *span)
+/* Block Jacobi has these methods only on those ranks that have a single block, so the ranks cannot meet in them. */
+static PetscErrorCode BeginMatApply(PC pc, Call *call)
 {
-  return (PetscBool)(SellHipPCBeginSpan(pc, x, span) && span->ranks == 1);
+  PetscFunctionBegin;
+  PetscCall(OffloadBeginPCCall(pc, &call->offload));
+  call->raises_shortage = (PetscBool)(SellHipPCBeginSpan(pc, NULL, &call->span) &&
+                                      (call->span.ranks == 1 || strcmp(((PetscObject)pc)->type_name, PCBJACOBI) != 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* After an `error`, which is not a shortage, the other ranks may be anywhere. */
+static PetscErrorCode End(PC pc, Call *call, PetscErrorCode error)
+{
+  PetscFunctionBegin;
+  SellHipSpanEnd(&call->span);
+  PetscCall(OffloadEndPCCall(pc, &call->offload, error));
+  if (call->raises_shortage) PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCApply_Wrapper(PC pc, Vec x, Vec y)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool raises  = BeginApply(pc, x, &span);
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+  Call     call    = {0};
 
-  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, apply, x, y));
+  PetscFunctionBegin;
+  PetscCall(BeginApply(pc, x, &call));
+  PetscCall(End(pc, &call, Dispatch(pc, wrapper, apply, x, y)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCApplyTranspose_Wrapper(PC pc, Vec x, Vec y)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool raises  = BeginApply(pc, x, &span);
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+  Call     call    = {0};
 
-  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, applytranspose, x, y));
-}
-
-/* Block Jacobi has these methods only on those ranks that have a single block, so the ranks cannot meet in them. */
-static PetscBool BeginMatApply(PC pc, SellHipSpan *span)
-{
-  return (PetscBool)(SellHipPCBeginSpan(pc, NULL, span) &&
-                     (span->ranks == 1 || strcmp(((PetscObject)pc)->type_name, PCBJACOBI) != 0));
+  PetscFunctionBegin;
+  PetscCall(BeginApply(pc, x, &call));
+  PetscCall(End(pc, &call, Dispatch(pc, wrapper, applytranspose, x, y)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCMatApply_Wrapper(PC pc, Mat X, Mat Y)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool raises  = BeginMatApply(pc, &span);
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+  Call     call    = {0};
 
-  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, matapply, X, Y));
+  PetscFunctionBegin;
+  PetscCall(BeginMatApply(pc, &call));
+  PetscCall(End(pc, &call, Dispatch(pc, wrapper, matapply, X, Y)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 #if PETSC_VERSION_GE(3, 24, 0)
 static PetscErrorCode PCMatApplyTranspose_Wrapper(PC pc, Mat X, Mat Y)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool raises  = BeginMatApply(pc, &span);
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+  Call     call    = {0};
 
-  return EndSpan(pc, &span, raises, Dispatch(pc, wrapper, matapplytranspose, X, Y));
+  PetscFunctionBegin;
+  PetscCall(BeginMatApply(pc, &call));
+  PetscCall(End(pc, &call, Dispatch(pc, wrapper, matapplytranspose, X, Y)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 #endif
 
@@ -129,13 +151,16 @@ static PetscErrorCode PCApplyRichardson_Wrapper(PC pc, Vec b, Vec x, Vec work, P
 
 static PetscErrorCode PCSetUpOnBlocks_Wrapper(PC pc)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool counts  = SellHipPCBeginSpan(pc, NULL, &span);
-  const PetscBool raises  = (PetscBool)(counts && wrapper->blocks_are_new && !wrapper->defers_shortage);
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+  Call     call    = {0};
 
+  PetscFunctionBegin;
+  PetscCall(OffloadBeginPCCall(pc, &call.offload));
+  call.raises_shortage =
+      (PetscBool)(SellHipPCBeginSpan(pc, NULL, &call.span) && wrapper->blocks_are_new && !wrapper->defers_shortage);
   wrapper->blocks_are_new = PETSC_FALSE;
-  return EndSpan(pc, &span, raises, wrapper->self.parent.setuponblocks(pc));
+  PetscCall(End(pc, &call, wrapper->self.parent.setuponblocks(pc)));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCSetFromOptions_Wrapper(PC pc, SellHipOptionItems options)
@@ -149,7 +174,10 @@ static PetscErrorCode PCView_Wrapper(PC pc, PetscViewer viewer)
 {
   Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
 
-  return Dispatch(pc, wrapper, view, viewer);
+  PetscFunctionBegin;
+  PetscCall(OffloadView(pc, viewer));
+  PetscCall(Dispatch(pc, wrapper, view, viewer));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode Release(PC pc, Wrapper *wrapper, PetscErrorCode (*parent)(PC))
@@ -194,7 +222,7 @@ static void Install(PC pc, Wrapper *wrapper)
 #endif
   Replace(applyrichardson, PCApplyRichardson_Wrapper, pc->ops->applyrichardson && wrapper->overrides.applyrichardson);
   Replace(setfromoptions, PCSetFromOptions_Wrapper, pc->ops->setfromoptions && wrapper->overrides.setfromoptions);
-  Replace(view, PCView_Wrapper, pc->ops->view && wrapper->overrides.view);
+  Replace(view, PCView_Wrapper, pc->ops->view);
   Replace(reset, PCReset_Wrapper, wrapper->overrides.release);
   Replace(destroy, PCDestroy_Wrapper, wrapper->overrides.release);
 #undef Replace
@@ -213,16 +241,19 @@ static PetscErrorCode FinishSetUp(PC pc)
 
 static PetscErrorCode PCSetUp_Wrapper(PC pc)
 {
-  Wrapper        *wrapper = SellHipAttached(pc, wrapper_key);
-  SellHipSpan     span    = {0};
-  const PetscBool counts  = SellHipPCBeginSpan(pc, NULL, &span);
-  PetscErrorCode  error;
+  Wrapper       *wrapper = SellHipAttached(pc, wrapper_key);
+  OffloadCall    offload = {0};
+  SellHipSpan    span    = {0};
+  PetscBool      counts;
+  PetscErrorCode error;
 
   PetscFunctionBegin;
-  error = wrapper->overrides.setup ? wrapper->overrides.setup(pc, &wrapper->self) : wrapper->self.parent.setup(pc);
+  PetscCall(OffloadBeginPCSetUp(pc, &offload));
+  counts = SellHipPCBeginSpan(pc, NULL, &span);
+  error  = wrapper->overrides.setup ? wrapper->overrides.setup(pc, &wrapper->self) : wrapper->self.parent.setup(pc);
   SellHipSpanEnd(&span);
   Install(pc, wrapper); /* a setup may choose the other methods */
-  PetscCall(error);
+  PetscCall(OffloadEndPCSetUp(pc, &offload, error));
   wrapper->blocks_are_new = PETSC_TRUE;
   if (counts && !wrapper->defers_shortage) error = SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS);
   if (error) PetscCall(FinishSetUp(pc));

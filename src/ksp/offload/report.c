@@ -1,0 +1,141 @@
+#include "ksp/offload/report.h"
+
+#include "mat/impls/sell/parent.h"
+
+#include <petsc/private/kspimpl.h>
+#include <petsc/private/pcimpl.h>
+#include <petsc/private/vecimpl.h>
+
+enum { MOST_ROWS = 32, SCALAR_BYTES = 1024 /* that an iteration may bring down in any case */ };
+
+/* Solvers that have the same names and places share a row. */
+typedef struct {
+  char                   solver[96];
+  const char            *operator_place, *pc_place;
+  const OffloadObstacle *obstacle;
+  const char            *advice;
+  PetscInt64             solves, vector_bytes; /* the second is that of one vector for each iteration */
+  OffloadFigures         sum;
+} Row;
+
+static struct {
+  PetscBool is_asked, wants_table, has_more;
+  int       count;
+  Row       rows[MOST_ROWS];
+} report;
+
+static PetscBool CopiesVectors(const Row *row)
+{
+  return (PetscBool)(row->vector_bytes &&
+                     row->sum.downloaded >= PetscMax(row->vector_bytes, SCALAR_BYTES * row->sum.iterations));
+}
+
+static const char *Advice(const Row *row)
+{
+  if (row->obstacle) return row->obstacle->advice;
+  if (CopiesVectors(row)) return "inner solvers that run on the device: ilu, sor or sellhipamg";
+  return row->advice;
+}
+
+static void PrintTable(FILE *file)
+{
+  fprintf(file, "sellhip report, from rank 0\n%-32s %-9s %-9s %7s %10s %9s %15s  %s\n", "solver", "operator", "PC",
+          "solves", "iterations", "seconds", "bytes/iteration", "to go faster");
+  for (const Row *row = report.rows; row < report.rows + report.count; row++) {
+    fprintf(file, "%-32s %-9s %-9s %7lld %10lld %9.3f %15lld  %s", row->solver, row->operator_place, row->pc_place,
+            (long long)row->solves, (long long)row->sum.iterations, row->sum.seconds,
+            (long long)(row->sum.downloaded / PetscMax(row->sum.iterations, 1)), Advice(row));
+    if (row->obstacle) fprintf(file, " (%s)", row->obstacle->cause);
+    fprintf(file, "\n");
+  }
+  if (!report.count) fprintf(file, "No KSP has solved anything\n");
+  if (report.has_more) fprintf(file, "Further solvers are left out\n");
+}
+
+/* Of the solvers that give cause, it names the one that took longest. */
+static void Warn(FILE *file)
+{
+  const Row *worst       = NULL;
+  PetscBool  has_reached = PETSC_FALSE;
+
+  for (const Row *row = report.rows; row < report.rows + report.count; row++)
+    if (row->sum.has_launched) has_reached = PETSC_TRUE;
+  for (const Row *row = report.rows; row < report.rows + report.count; row++) {
+    const PetscBool gives_cause =
+        row->obstacle ? (PetscBool)(!has_reached || row->obstacle->is_surprise) : CopiesVectors(row);
+
+    if (gives_cause && (!worst || row->sum.seconds > worst->sum.seconds)) worst = row;
+  }
+  if (worst && worst->obstacle)
+    fprintf(file, "sellhip: %s ran on the host, since %s. Try %s\n", worst->solver, worst->obstacle->cause,
+            Advice(worst));
+  else if (worst)
+    fprintf(file, "sellhip: %s copied vectors in every iteration. Try %s\n", worst->solver, Advice(worst));
+  else if (!report.count) fprintf(file, "sellhip: no solver reached the device, since no KSP has solved anything\n");
+}
+
+static PetscErrorCode Report(void)
+{
+  if (PetscGlobalRank == 0 && report.wants_table) PrintTable(PETSC_STDOUT);
+  else if (PetscGlobalRank == 0 && report.is_asked) Warn(PETSC_STDERR);
+  return PETSC_SUCCESS;
+}
+
+PetscErrorCode OffloadReportAtEnd(const OffloadOptions *options)
+{
+  PetscFunctionBegin;
+  report.count       = 0;
+  report.has_more    = PETSC_FALSE;
+  report.is_asked    = options->asks_for_all;
+  report.wants_table = options->wants_report;
+  PetscCall(PetscRegisterFinalize(Report));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Describe(KSP ksp, const OffloadChoice *choice, OffloadFigures figures, Row *row)
+{
+  const char *const device = figures.has_launched ? SellHipDeviceCurrent()->name : "host";
+  const char *const prefix = ((PetscObject)ksp)->prefix;
+  PetscBool         is_ours, has_our_pmat, runs, is_our_amg, is_other_amg;
+
+  PetscFunctionBegin;
+  PetscCall(MatIsSellHip(ksp->pc->mat, &is_ours));
+  PetscCall(MatIsSellHip(ksp->pc->pmat, &has_our_pmat));
+  PetscCall(PCRunsOnDevice(ksp->pc, &runs));
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCSELLHIPAMG, &is_our_amg));
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_other_amg, PCGAMG, PCHYPRE, ""));
+  *row = (Row){.operator_place = choice->is_moved || is_ours ? device : "host",
+               .pc_place       = is_our_amg || (runs && (choice->is_moved || has_our_pmat)) ? device : "host",
+               .obstacle       = is_ours ? NULL : choice->obstacle,
+               .advice         = "-"};
+  if (!choice->is_asked && !is_ours) row->advice = "-sellhip";
+  else if (is_other_amg) row->advice = "-pc_type sellhipamg";
+  PetscCall(PetscSNPrintf(row->solver, sizeof(row->solver), "%s%s with %s", prefix ? prefix : "",
+                          ((PetscObject)ksp)->type_name, ((PetscObject)ksp->pc)->type_name));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OffloadRecord(KSP ksp, const OffloadChoice *choice, OffloadFigures figures)
+{
+  Row described = {0}, *row = report.rows;
+
+  PetscFunctionBegin;
+  if (choice->is_reported) report.wants_table = PETSC_TRUE;
+  PetscCall(Describe(ksp, choice, figures, &described));
+  while (row < report.rows + report.count &&
+         (strcmp(row->solver, described.solver) != 0 || row->obstacle != described.obstacle ||
+          row->operator_place != described.operator_place))
+    row++;
+  if (row == report.rows + MOST_ROWS) {
+    report.has_more = PETSC_TRUE;
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
+  if (row == report.rows + report.count) report.rows[report.count++] = described;
+  row->solves++;
+  row->vector_bytes += figures.iterations * ksp->vec_sol->map->n * (PetscInt64)sizeof(PetscScalar);
+  row->sum.iterations += figures.iterations;
+  row->sum.downloaded += figures.downloaded;
+  row->sum.seconds += figures.seconds;
+  if (figures.has_launched) row->sum.has_launched = PETSC_TRUE;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
