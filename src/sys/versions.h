@@ -20,6 +20,13 @@
   #define PetscCtxDestroyDefault      PetscContainerUserDestroyDefault
 #endif
 
+#if PETSC_VERSION_LT(3, 26, 0)
+typedef struct {
+  PetscObjectId    id;
+  PetscObjectState state, nonzerostate;
+} MatState;
+#endif
+
 /* What a setfromoptions method takes. */
 #if PETSC_VERSION_LT(3, 23, 0)
 typedef PetscOptionItems *SellHipOptionItems;

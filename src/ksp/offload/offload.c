@@ -43,11 +43,32 @@ static PetscBool IsMoved(PC pc)
   return (PetscBool)(placement && placement->choice.is_moved);
 }
 
-/* PCSetUp() runs within a call too, and must find the PC as current for the stand-in as it is for the original. */
-static void TranslateStates(PC pc, Mat from, Mat to, PetscObjectState other_state, PetscObjectState other_pattern_state)
+/* Of the matrix in the PC's latest set-up. */
+static MatState GetState(PC pc)
 {
-  pc->matstate        = pc->matstate == ((PetscObject)from)->state ? ((PetscObject)to)->state : other_state;
-  pc->matnonzerostate = pc->matnonzerostate == from->nonzerostate ? to->nonzerostate : other_pattern_state;
+#if PETSC_VERSION_GE(3, 26, 0)
+  return pc->matstate;
+#else
+  return (MatState){0, pc->matstate, pc->matnonzerostate};
+#endif
+}
+
+/* PCSetUp() runs within a call too, and must find the PC as current for the stand-in as it is for the original. What
+   does not match `from` is taken from `otherwise`. */
+static void TranslateState(PC pc, Mat from, Mat to, MatState otherwise)
+{
+  const MatState old   = GetState(pc);
+  MatState       state = otherwise;
+
+  if (old.id == from->hdr.id) state.id = to->hdr.id;
+  if (old.state == from->hdr.state) state.state = to->hdr.state;
+  if (old.nonzerostate == from->nonzerostate) state.nonzerostate = to->nonzerostate;
+#if PETSC_VERSION_GE(3, 26, 0)
+  pc->matstate = state;
+#else
+  pc->matstate        = state.state;
+  pc->matnonzerostate = state.nonzerostate;
+#endif
 }
 
 static PetscErrorCode SwapOperators(PC pc, PetscBool distrusts_state, OffloadCall *call)
@@ -58,9 +79,8 @@ static PetscErrorCode SwapOperators(PC pc, PetscBool distrusts_state, OffloadCal
   PetscCall(MatGetStandIn(pc->mat, distrusts_state, &mat));
   pmat = mat;
   if (pc->pmat != pc->mat) PetscCall(MatGetStandIn(pc->pmat, distrusts_state, &pmat));
-  call->state         = pc->matstate;
-  call->pattern_state = pc->matnonzerostate;
-  if (pmat != pc->pmat) TranslateStates(pc, pc->pmat, pmat, -1, -1);
+  call->state = GetState(pc);
+  if (pmat != pc->pmat) TranslateState(pc, pc->pmat, pmat, (MatState){0, -1, -1});
   PetscCall(OffloadSwapIn(&pc->mat, mat, &call->mat));
   PetscCall(OffloadSwapIn(&pc->pmat, pmat, &call->pmat));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -95,8 +115,7 @@ PetscErrorCode OffloadEndPCCall(PC pc, OffloadCall *call, PetscErrorCode error)
     calls--;
     moved_calls -= (int)placement->choice.is_moved;
     placement->is_in_call = PETSC_FALSE;
-    if ((PetscObject)pc->pmat == call->pmat.stand_in)
-      TranslateStates(pc, pc->pmat, (Mat)call->pmat.own, call->state, call->pattern_state);
+    if ((PetscObject)pc->pmat == call->pmat.stand_in) TranslateState(pc, pc->pmat, (Mat)call->pmat.own, call->state);
     PetscCall(OffloadSwapOut(&pc->mat, &call->mat));
     PetscCall(OffloadSwapOut(&pc->pmat, &call->pmat));
     PetscCall(PetscTime(&now));

@@ -5,10 +5,10 @@
 #include "ksp/offload/vectors.h"
 
 typedef struct {
-  PetscBool        is_outermost; /* of the calls of a PC that was asked to move, or to be reported */
-  OffloadSwap      mat, pmat;
-  PetscObjectState state, pattern_state; /* of the PC's latest set-up, in the program's terms */
-  PetscLogDouble   start;
+  PetscBool      is_outermost; /* of the calls of a PC that was asked to move, or to be reported */
+  OffloadSwap    mat, pmat;
+  MatState       state; /* of the PC's latest set-up, in the program's terms */
+  PetscLogDouble start;
 } OffloadCall;
 
 typedef struct {
