@@ -4,7 +4,11 @@ static const char help[] =
 #include "matrices.h"
 #include "problems.h"
 
+#include <petscdmda.h>
+
 #define SWITCH "-sellhip -sellhip_min_entries 0 -sellhip_gather none "
+
+enum { SIDE = 17 };
 
 static const GridProblem symmetric = {6, 2, 0}, windy = {6, 2, 0.5};
 
@@ -224,9 +228,17 @@ static PetscErrorCode TestTraffic(MatType type, const char options[])
   PetscInt64 up, down, vector;
   PetscInt   n;
   System     system;
+  DM         grid;
+  PC         pc;
 
   PetscFunctionBeginUser;
-  PetscCall(CreateSystem(PETSC_COMM_WORLD, (GridProblem){16, 1, 0}, type, options, &system));
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, (GridProblem){SIDE, 1, 0}, type, options, &system));
+  PetscCall(DMDACreate2d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE, DMDA_STENCIL_STAR, SIDE, SIDE, 1, 1, 1,
+                         1, NULL, NULL, &grid));
+  PetscCall(DMSetUp(grid));
+  PetscCall(KSPGetPC(system.ksp, &pc));
+  PetscCall(PCSetDM(pc, grid));
+  PetscCall(DMDestroy(&grid));
   PetscCall(VecGetLocalSize(system.b, &n));
   PetscCall(VecSetType(system.b, VECSTANDARD));
   PetscCall(VecSetType(system.x, VECSTANDARD));
@@ -287,6 +299,8 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestBadOption("-sellhip_min_entries -2", "0 or more"));
   if (PetscGlobalSize > 1 || DeviceIs("cpu")) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(TestTraffic(MATAIJ, "-ksp_sellhip -ksp_type cg -pc_type icc -ksp_norm_type unpreconditioned"));
+  PetscCall(TestTraffic(MATAIJ,
+                        "-ksp_sellhip -ksp_pc_side right -ksp_rtol 1e-3 -pc_type mg -pc_mg_levels 3 -pc_mg_galerkin"));
   PetscCall(TestTraffic(MATSELLHIP, "-ksp_pc_side right -pc_type jacobi -ksp_rtol 1e-2"));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -107,6 +107,7 @@ static PetscErrorCode DMCreateInterpolation_SellHip(DM coarse, DM fine, Mat *P, 
   PetscFunctionBegin;
   PetscCall(create_interpolation(coarse, fine, P, scaling));
   PetscCall(PetscStrendswith(fine->mattype, MATSELLHIP, &is_wanted));
+  if (!is_wanted) PetscCall(PetscStrendswith(coarse->mattype, MATSELLHIP, &is_wanted)); /* under -sellhip */
   if (!is_wanted) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatMAIJGetAIJ(*P, &aij));
   PetscCall(MatConvert_AIJ_SellHip(aij, MATSELLHIP, MAT_INPLACE_MATRIX, &aij));
