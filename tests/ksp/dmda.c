@@ -1,5 +1,6 @@
-static const char help[] = "SNES and TS on a DMDA, with -dm_mat_type sellhip -dm_vec_type sellhip or the switch, follow aij.\n"
-                           "The problem is u_t = laplace(u) - u^3 + 20 on the unit square, with u = 0 outside.\n";
+static const char help[] =
+    "SNES and TS on a DMDA, with -dm_mat_type sellhip -dm_vec_type sellhip or the switch, follow aij.\n"
+    "The problem is u_t = laplace(u) - u^3 + 20 on the unit square, with u = 0 outside.\n";
 
 #include "problems.h"
 
