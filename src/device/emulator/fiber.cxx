@@ -17,6 +17,21 @@ constexpr size_t fiber_stack_bytes = 128 << 10;
 
 Fiber *leaving, *entering;
 
+// AddressSanitizer intercepts the C library's jumps, and adds a system call to each.
+#if defined(__SANITIZE_ADDRESS__)
+  #define SET_JUMP(point) __builtin_setjmp(reinterpret_cast<void **>(point))
+  #define JUMP(point)     __builtin_longjmp(reinterpret_cast<void **>(point), 1)
+#else
+  #define SET_JUMP(point) _setjmp(point)
+  #define JUMP(point)     _longjmp(point, 1)
+#endif
+
+// The compiler's own jump must not lie in the function that sets its target.
+__attribute__((no_sanitize_address, noinline)) void jump_to(jmp_buf point)
+{
+  JUMP(point);
+}
+
 } // namespace
 
 Fiber::Fiber(void (*body)())
@@ -37,19 +52,18 @@ void Fiber::start()
   std::exchange(entering->unstarted_body, nullptr)();
 }
 
-// AddressSanitizer would add a system call to each jump.
 __attribute__((no_sanitize_address)) void Fiber::switch_to(Fiber &next)
 {
   leaving  = this;
   entering = &next;
-  if (_setjmp(resume_point)) {
+  if (SET_JUMP(resume_point)) {
     arrive();
     return;
   }
   static void *sanitizer_state;
   if (__sanitizer_start_switch_fiber)
     __sanitizer_start_switch_fiber(&sanitizer_state, entering->stack_bottom, entering->stack_bytes);
-  if (!entering->unstarted_body) _longjmp(entering->resume_point, 1);
+  if (!entering->unstarted_body) jump_to(entering->resume_point);
 
   static ucontext_t context;
   getcontext(&context);
