@@ -12,9 +12,17 @@ harness_generator := $(firstword $(wildcard $(PETSC_PREFIX)/share/petsc/examples
   $(PETSC_ROOT)/config/gmakegentest.py))
 
 .PHONY: tests run-test test-huge
-tests: library module-emulator $(test_programs) $(device_tests) $(TEST_BUILD)/kernels/single $(TEST_BUILD)/testfiles
+all_test_programs := $(test_programs) $(device_tests) $(TEST_BUILD)/kernels/single
+tests: library module-emulator $(all_test_programs) $(TEST_BUILD)/testfiles
 
-run-test: all tests
+# Only what can run: the GPUs whose drivers are here, and the programs that TESTS names as FOLDER/START.
+present_modules := emulator $(if $(wildcard /dev/kfd),hip) $(if $(wildcard /dev/nvidiactl),cuda) $(DEVICES)
+is_named = $(filter $(addsuffix %,$(TESTS:%=$(TEST_BUILD)/%)),$1)$(filter $1_%,$(TESTS:%=$(TEST_BUILD)/%))
+names_folders := $(if $(filter-out $(addsuffix %,$(patsubst tests/%,%,$(wildcard tests/*/))),$(TESTS)),,$(TESTS))
+named_programs := $(foreach program,$(all_test_programs),$(if $(call is_named,$(program)),$(program)))
+
+run-test: library $(addprefix module-,$(filter $(present_modules),$(MODULES))) $(PROGRAMS) $(SPECTRAL) \
+  $(if $(names_folders),$(named_programs),$(all_test_programs)) $(TEST_BUILD)/testfiles
 	@tests/run --build $(BUILD) $(if $(DEVICES),--devices '$(DEVICES)') $(TESTS)
 
 $(BUILD)/obj/c/tests/%: private compile_c += -Itests/support

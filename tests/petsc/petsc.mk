@@ -3,7 +3,8 @@
 PETSC_EXAMPLES ?= $(firstword $(wildcard $(PETSC_PREFIX)/share/petsc/examples/src $(PETSC_ROOT)/src))
 petsc_cases ?= tests/petsc/cases.txt
 petsc_sources := $(wildcard $(patsubst %,$(PETSC_EXAMPLES)/%.c,$(sort $(shell grep -o '^[a-z][^ ]*' $(petsc_cases)))))
-petsc_programs := $(petsc_sources:$(PETSC_EXAMPLES)/%.c=$(BUILD)/petsc/%)
+petsc_programs := $(filter $(or $(foreach start,$(TESTS),$(BUILD)/petsc/$(start)%),%),\
+  $(petsc_sources:$(PETSC_EXAMPLES)/%.c=$(BUILD)/petsc/%))
 # A few programs call BLAS themselves.
 blas_libs := -Wl,--as-needed $(call petsc_variable,BLASLAPACK_LIB)
 
