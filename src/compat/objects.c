@@ -1,5 +1,6 @@
-/* Limit: PETSc lists no objects, and tells a plugin of none that is made outside a registry, which vec/plain.c and
-   mat/kaij.c need. So the news comes from the hooks of its logging. Events are not hooked, so they cost what they did.
+/* Limit: PETSc lists no objects, and tells a plugin of none that is made outside a registry, which vec/plain.c,
+   vec/slepc.c and mat/kaij.c need. So the news comes from the hooks of its logging. Events are not hooked, so they cost
+   what they did.
    Versions: all. Tests: tests/vec/aliases.c and TestKronecker() in tests/mat/parent.c. */
 #include "compat/objects.h"
 
@@ -9,7 +10,7 @@
 PETSC_HASH_SET(HSetObject, PetscObject, PetscHashPointer, PetscHashEqual)
 
 static PetscHSetObject        living;
-static const SellHipObserver *observers[2];
+static const SellHipObserver *observers[3];
 static size_t                 observer_count;
 
 PETSC_UNUSED static PetscErrorCode Tell(PetscObject object, PetscBool is_new)

@@ -9,6 +9,7 @@
 #include "compat/vec/random.h"
 #include "compat/vec/readers.h"
 #include "compat/vec/scatter.h"
+#include "compat/vec/slepc.h"
 #include "vec/impls/sellhip/type.h"
 
 static PetscErrorCode CreateWithWorkarounds(PetscErrorCode (*create)(Vec), Vec v)
@@ -51,6 +52,7 @@ PetscErrorCode VecRegisterWorkarounds_SellHip(void)
   PetscCall(SellHipRegisterAliases());
   PetscCall(VecRegisterPlainWrappers_SellHip());
   PetscCall(VecScatterRegister_SellHip());
+  PetscCall(BVRegisterWrappers_SellHip());
   PetscCall(MatRegisterDenseWorkarounds_SellHip());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
