@@ -39,6 +39,16 @@ if WAY == "types":
     # A restart keeps half of the basis, so this is the least number of products.
     expect_no_copies(traffic, ROWS, default.getIterationNumber() * default.getDimensions()[1] // 2)
 
+# A basis of host vectors meets the solver's own.
+mine = SLEPc.BV().create()
+mine.setSizes(ROWS, 2)
+mine.setFromOptions()
+mine.insertVec(0, matrix.getDiagonal())
+mine.insertVec(1, matrix.getRowSum())
+found = default.getBV()
+found.setActiveColumns(0, 1)
+report("projection", mine.dot(found).norm())
+
 inverted = make_solver(
     "inverted", st_type="sinvert", eps_target=0, eps_ncv=8, st_ksp_type="cg", st_pc_type="jacobi", st_ksp_rtol=1e-10
 )

@@ -13,8 +13,19 @@
 typedef PetscObject BV;
 typedef PetscErrorCode (*BVConstructor)(BV);
 
+/* A living basis that was asked to keep its columns in one array. */
+typedef struct Basis {
+  BV            bv;
+  PetscInt      rows;
+  PetscBool     became_vecs;
+  struct Basis *next;
+} Basis;
+
+static Basis *bases;
+
 static struct {
   PetscBool is_sought;
+  PetscErrorCode (*get_sizes)(BV, PetscInt *, PetscInt *, PetscInt *);
   PetscErrorCode (*create_vec)(BV, Vec *);
   PetscErrorCode (*set_type)(BV, const char[]);
   PetscErrorCode (*set_vec_type)(BV, VecType); /* from 3.21 */
@@ -49,15 +60,49 @@ static PetscErrorCode BecomeVecs(BV bv)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Create(BV bv, BVConstructor constructor)
+/* SLEPc combines bases of one size with no check of their types, as LME does its own with those of a dense matrix. */
+static PetscBool AllOthersBecameVecs(BV bv, PetscInt rows)
 {
-  const PetscBool takes_host_vectors = (PetscBool)(slepc.set_vec_type && constructor != slepc.mat);
-  PetscBool       has_ours;
+  PetscBool has_other = PETSC_FALSE;
+
+  if (!SellHipObjectsAreObserved()) return PETSC_FALSE; /* the list may hold dead ones */
+  for (const Basis *other = bases; other; other = other->next) {
+    if (other->rows != rows || other->bv->comm != bv->comm) continue;
+    if (!other->became_vecs) return PETSC_FALSE;
+    has_other = PETSC_TRUE;
+  }
+  return has_other;
+}
+
+static PetscErrorCode Forget(PetscObject object)
+{
+  Basis **link = &bases, *found;
 
   PetscFunctionBegin;
+  while (*link && (*link)->bv != object) link = &(*link)->next;
+  found = *link;
+  if (found) *link = found->next;
+  PetscCall(PetscFree(found));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Create(BV bv, BVConstructor constructor)
+{
+  const PetscBool keeps_type = (PetscBool)(slepc.set_vec_type && constructor != slepc.mat);
+  PetscBool       has_ours, becomes_vecs;
+  PetscInt        rows;
+  Basis          *basis;
+
+  PetscFunctionBegin;
+  PetscCall(Forget(bv));
   PetscCall(HasOurVectors(bv, &has_ours));
-  if (has_ours && takes_host_vectors) PetscCall(slepc.set_vec_type(bv, VECSTANDARD));
-  PetscCall(has_ours && !takes_host_vectors ? BecomeVecs(bv) : constructor(bv));
+  PetscCall(slepc.get_sizes(bv, NULL, &rows, NULL));
+  becomes_vecs = (PetscBool)(!keeps_type && (has_ours || AllOthersBecameVecs(bv, rows)));
+  if (has_ours && keeps_type) PetscCall(slepc.set_vec_type(bv, VECSTANDARD));
+  PetscCall(becomes_vecs ? BecomeVecs(bv) : constructor(bv));
+  PetscCall(PetscNew(&basis));
+  *basis = (Basis){bv, rows, becomes_vecs, bases};
+  bases  = basis;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -96,11 +141,12 @@ static PetscErrorCode WrapTypes(const void *in_slepc)
   /* A program that names the list itself has it moved into its own image. */
   types = dlsym(RTLD_DEFAULT, "BVList");
   if (!types) types = dlsym(library, "BVList");
+  slepc.get_sizes    = (__typeof__(slepc.get_sizes))dlsym(library, "BVGetSizes");
   slepc.create_vec   = (__typeof__(slepc.create_vec))dlsym(library, "BVCreateVec");
   slepc.set_type     = (__typeof__(slepc.set_type))dlsym(library, "BVSetType");
   slepc.set_vec_type = (__typeof__(slepc.set_vec_type))dlsym(library, "BVSetVecType");
   dlclose(library);
-  if (!types || !slepc.create_vec || !slepc.set_type) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!types || !slepc.get_sizes || !slepc.create_vec || !slepc.set_type) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(Wrap(types, "svec", CreateSvec, &slepc.svec));
   PetscCall(Wrap(types, "mat", CreateMat, &slepc.mat));
   PetscCall(Wrap(types, "contiguous", CreateContiguous, &slepc.contiguous));
@@ -116,17 +162,13 @@ static PetscErrorCode Created(PetscObject object)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Destroyed(PETSC_UNUSED PetscObject object)
-{
-  return PETSC_SUCCESS;
-}
-
 PetscErrorCode BVRegisterWrappers_SellHip(void)
 {
-  static const SellHipObserver observer = {Created, Destroyed};
+  static const SellHipObserver observer = {Created, Forget};
 
   PetscFunctionBegin;
   slepc.is_sought = PETSC_FALSE;
+  bases           = NULL;
   PetscCall(SellHipObserveObjects(&observer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
