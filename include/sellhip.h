@@ -182,6 +182,153 @@ PETSC_EXTERN PetscErrorCode MatCreateSELLHIP(MPI_Comm comm, PetscInt m, PetscInt
                                              const PetscInt o_nnz[], Mat *A);
 
 /*@C
+  SellHipGetStream - Gets the stream on which sellhip's kernels run, for the program's own
+
+  Not Collective
+
+  Output Parameter:
+. stream - a `hipStream_t` or a `cudaStream_t`; `NULL` is the default stream, and is what the cpu device gives
+
+  Level: intermediate
+
+  Note:
+  Work on this stream is in order with sellhip's, so neither needs to wait for the other. The call opens the device if
+  need be, and selects it for the calling thread.
+
+.seealso: `VecSellHipGetArray()`, `MatSellHipSetValuesCOO()`, `SellHipGetDeviceName()`
+@*/
+PETSC_EXTERN PetscErrorCode SellHipGetStream(void **stream);
+
+/*@C
+  VecSellHipGetArray - Gets a vector's local entries on the device, for the program's kernels to read and write
+
+  Logically Collective
+
+  Input Parameter:
+. v - a `VECSELLHIP` vector, or one of PETSc's on the same GPU; any other is copied to the device, and back at the end
+
+  Output Parameter:
+. array - the entries, in device memory; on the cpu device that is the host's
+
+  Level: intermediate
+
+  Note:
+  Launch the kernels on `SellHipGetStream()`. Until `VecSellHipRestoreArray()`, any other use of the entries is an error.
+
+.seealso: `VecSellHipRestoreArray()`, `VecSellHipGetArrayRead()`, `VecSellHipGetArrayWrite()`, `VecGetArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipGetArray(Vec v, PetscScalar *array[]);
+
+/*@C
+  VecSellHipRestoreArray - Ends the access that `VecSellHipGetArray()` began
+
+  Logically Collective
+
+  Input Parameters:
++ v     - the vector
+- array - its array, which is set to `NULL`
+
+  Level: intermediate
+
+  Note:
+  Kernels on `SellHipGetStream()` may still be running. Those on any other stream must have finished.
+
+.seealso: `VecSellHipGetArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipRestoreArray(Vec v, PetscScalar *array[]);
+
+/*@C
+  VecSellHipGetArrayRead - Gets a vector's local entries on the device, for the program's kernels to read
+
+  Not Collective
+
+  Input Parameter:
+. v - the vector, as for `VecSellHipGetArray()`
+
+  Output Parameter:
+. array - the entries, in device memory
+
+  Level: intermediate
+
+  Note:
+  Until `VecSellHipRestoreArrayRead()`, others may read the entries too, and writing them is an error.
+
+.seealso: `VecSellHipRestoreArrayRead()`, `VecSellHipGetArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipGetArrayRead(Vec v, const PetscScalar *array[]);
+
+/*@C
+  VecSellHipRestoreArrayRead - Ends the access that `VecSellHipGetArrayRead()` began
+
+  Not Collective
+
+  Input Parameters:
++ v     - the vector
+- array - its array, which is set to `NULL`
+
+  Level: intermediate
+
+.seealso: `VecSellHipGetArrayRead()`, `VecSellHipRestoreArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipRestoreArrayRead(Vec v, const PetscScalar *array[]);
+
+/*@C
+  VecSellHipGetArrayWrite - Gets the place of a vector's local entries on the device, for kernels that write all of them
+
+  Logically Collective
+
+  Input Parameter:
+. v - the vector, as for `VecSellHipGetArray()`
+
+  Output Parameter:
+. array - device memory with undefined contents, since nothing is uploaded
+
+  Level: intermediate
+
+.seealso: `VecSellHipRestoreArrayWrite()`, `VecSellHipGetArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipGetArrayWrite(Vec v, PetscScalar *array[]);
+
+/*@C
+  VecSellHipRestoreArrayWrite - Ends the access that `VecSellHipGetArrayWrite()` began
+
+  Logically Collective
+
+  Input Parameters:
++ v     - the vector
+- array - its array, which is set to `NULL`
+
+  Level: intermediate
+
+.seealso: `VecSellHipGetArrayWrite()`, `VecSellHipRestoreArray()`
+@*/
+PETSC_EXTERN PetscErrorCode VecSellHipRestoreArrayWrite(Vec v, PetscScalar *array[]);
+
+/*@C
+  MatSellHipSetValuesCOO - Sets a matrix's values from device memory, and assembles it
+
+  Collective
+
+  Input Parameters:
++ A      - a `MATSELLHIP` matrix, which had that type when `MatSetPreallocationCOO()` was called
+. values - on the device, one for each pair of indices given to that call; may be `NULL` on a rank that gave none
+- mode   - `INSERT_VALUES` to replace all the matrix's values, or `ADD_VALUES`
+
+  Level: intermediate
+
+  Notes:
+  As in `MatSetValuesCOO()`, an entry may lie in another rank's row, one with a negative index is ignored, and repeated
+  entries are added. The order of a sum is fixed: the owner's terms as they were listed, and then the other ranks', by rank.
+
+  The values are read on `SellHipGetStream()`. The sums stay on the device, and are also copied to the host.
+
+  `MatSetValuesCOO()` does the same when it is given device memory. Here, host memory is an error on every rank.
+
+.seealso: `MatSetPreallocationCOO()`, `MatSetValuesCOO()`, `SellHipGetStream()`, `VecSellHipGetArrayRead()`
+@*/
+PETSC_EXTERN PetscErrorCode MatSellHipSetValuesCOO(Mat A, const PetscScalar values[], InsertMode mode);
+
+/*@C
   SellHipGetDeviceName - Gets the name of the device in use, opening it if need be
 
   Not Collective

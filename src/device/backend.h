@@ -5,7 +5,7 @@
 #include "device/types.h"
 
 /* A module is refused unless it was built with the same tables and types as the library. */
-#define SELLHIP_SEAM_VERSION 7
+#define SELLHIP_SEAM_VERSION 8
 #define SELLHIP_SIGNATURE \
   (SELLHIP_SEAM_VERSION << 24 | (int)(sizeof(SellHipScalar) << 16 | sizeof(SellHipReal) << 8 | sizeof(SellHipIndex)))
 
@@ -45,6 +45,7 @@ typedef struct {
 
 typedef enum { SELLHIP_TO_DEVICE, SELLHIP_TO_HOST } SellHipDirection;
 typedef enum { SELLHIP_WORK_STREAM, SELLHIP_COPY_STREAM } SellHipStream;
+typedef enum { SELLHIP_HOST_REACHES, SELLHIP_DEVICE_REACHES, SELLHIP_BOTH_REACH } SellHipReach;
 typedef struct SellHipEventData     *SellHipEvent;
 typedef struct SellHipRecordingData *SellHipRecording;
 typedef SellHipStatus                SellHipGraphBody(void *context);
@@ -85,6 +86,10 @@ typedef struct {
   SellHipStatus (*capture)(SellHipGraphBody *body, void *context, SellHipRecording *recording);
   SellHipStatus (*replay)(SellHipRecording recording);
   SellHipStatus (*destroy_recording)(SellHipRecording recording);
+
+  /* For a program's own kernels: the work stream as the vendor's handle, and who can use an address as it is. */
+  SellHipStatus (*get_work_stream)(void **stream);
+  SellHipStatus (*find_reach)(const void *memory, SellHipReach *reach);
 } SellHipRuntime;
 
 /* One table per kernel family, each defined in the family's kernels.h. A family that a back end leaves to PETSc's own

@@ -38,6 +38,15 @@ PetscErrorCode SellHipWait(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode SellHipGetStream(void **stream)
+{
+  PetscFunctionBegin;
+  PetscAssertPointer(stream, 1);
+  PetscCall(SellHipUseDevice());
+  SellHipCall(SellHipDeviceRuntime()->get_work_stream(stream));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SellHipFailAllocation(PetscInt64 n)
 {
   PetscFunctionBegin;

@@ -127,6 +127,19 @@ static SellHipStatus RefuseRecording(SellHipRecording recording)
   return SellHipFail(SELLHIP_DEVICE_FAILURE, "The cpu device was given a graph that another device had captured");
 }
 
+static SellHipStatus GetWorkStream(void **stream)
+{
+  *stream = NULL;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus FindReach(const void *memory, SellHipReach *reach)
+{
+  (void)memory;
+  *reach = SELLHIP_BOTH_REACH;
+  return SELLHIP_OK;
+}
+
 const SellHipRuntime SellHipCpuRuntime = {
     .attach            = Attach,
     .count_devices     = CountDevices,
@@ -151,4 +164,6 @@ const SellHipRuntime SellHipCpuRuntime = {
     .capture           = Capture,
     .replay            = RefuseRecording,
     .destroy_recording = RefuseRecording,
+    .get_work_stream   = GetWorkStream,
+    .find_reach        = FindReach,
 };

@@ -178,6 +178,13 @@ hipError_t hipHostFree(void *memory)
   return release(pinned_memory, memory);
 }
 
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *memory)
+{
+  if (!lies_on(true, memory, 1)) return hipErrorInvalidValue;
+  *attributes = {memory, lies_on(false, memory, 1) ? memory : nullptr};
+  return hipSuccess;
+}
+
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream)
 {
   const bool downward = kind == hipMemcpyDeviceToHost, upward = kind == hipMemcpyHostToDevice;

@@ -118,6 +118,9 @@ using hipGraph_t     = struct EmulatedGraph *;
 using hipGraphExec_t = hipGraph_t;
 
 struct hipFuncAttributes {};
+struct hipPointerAttribute_t {
+  const void *devicePointer, *hostPointer;
+};
 struct hipDeviceProp_t {
   char   name[64];
   int    warpSize, multiProcessorCount, maxThreadsPerBlock;
@@ -135,6 +138,7 @@ hipError_t  hipMalloc(void **memory, size_t bytes);
 hipError_t  hipFree(void *memory);
 hipError_t  hipHostMalloc(void **memory, size_t bytes, unsigned flags);
 hipError_t  hipHostFree(void *memory);
+hipError_t  hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *memory);
 hipError_t  hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream);
 hipError_t  hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t bytes, size_t count,
                              hipMemcpyKind kind, hipStream_t stream);

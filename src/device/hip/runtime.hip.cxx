@@ -229,6 +229,21 @@ void destroy_recording(SellHipRecording recording)
   check(hipGraphExecDestroy(reinterpret_cast<hipGraphExec_t>(recording)), "destroy a graph");
 }
 
+void get_work_stream(void **handle)
+{
+  *handle = work_stream;
+}
+
+// These two members are all that CUDA and ROCm 5 to 7 agree on. ROCm 5 fails for memory that it does not know.
+void find_reach(const void *memory, SellHipReach *reach)
+{
+  hipPointerAttribute_t found = {};
+  const hipError_t      error = hipPointerGetAttributes(&found, memory);
+  (void)hipGetLastError();
+  if (error != hipSuccess || found.devicePointer != memory) *reach = SELLHIP_HOST_REACHES;
+  else *reach = found.hostPointer == memory ? SELLHIP_BOTH_REACH : SELLHIP_DEVICE_REACHES;
+}
+
 } // namespace
 
 const SellHipServices &services()
@@ -346,6 +361,8 @@ SellHipRuntime runtime_table = {
     entry<capture>,
     entry<replay>,
     entry<destroy_recording>,
+    entry<get_work_stream>,
+    entry<find_reach>,
 };
 
 } // namespace sellhip

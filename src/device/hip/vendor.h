@@ -48,6 +48,8 @@
   #define hipMemcpyHostToDevice           cudaMemcpyHostToDevice
   #define hipMemGetInfo                   cudaMemGetInfo
   #define hipMemsetAsync                  cudaMemsetAsync
+  #define hipPointerAttribute_t           cudaPointerAttributes
+  #define hipPointerGetAttributes         cudaPointerGetAttributes
   #define hipSetDevice                    cudaSetDevice
   #define hipStream_t                     cudaStream_t
   #define hipStreamBeginCapture           cudaStreamBeginCapture

@@ -17,6 +17,7 @@ PetscErrorCode MatSellHipDestroyContext(Mat A)
   PetscFunctionBegin;
   if (!context) PetscFunctionReturn(PETSC_SUCCESS);
   for (int i = 0; i < 2; i++) SellHipSorDestroy(&context->sor[i]);
+  PetscCall(SellHipCooDestroy(&context->coo));
   SellHipCopiesDestroy(&context->copies);
   PetscCall(SellHipHaloDestroy(&context->halo));
   PetscCall(PetscFree(A->spptr));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/halo.h"
+#include "mat/impls/sell/coo/plan.h"
 #include "mat/impls/sell/parent.h"
 #include "mat/impls/sell/seq/copies.h"
 #include "mat/impls/sell/sorstate.h"
@@ -23,6 +24,9 @@ typedef struct {
   SellHipHalo   halo;   /* of a parallel one */
   PetscBool     assembled_since_halo;
   PetscBool     has_multiplied[2]; /* since then, plain and transposed */
+
+  SellHipCoo *coo; /* NULL before MatSetPreallocationCOO() */
+  PetscBool   ignores_off_rank_entries;
 
   SellHipSor sor[2];            /* of a sequential matrix, indexed by the next */
   PetscBool  sor_is_multicolor; /* for the present call */

@@ -1,7 +1,7 @@
 #include "mat/impls/sell/install.h"
 
-#include "mat/impls/sell/changes.h"
 #include "mat/impls/sell/context.h"
+#include "mat/impls/sell/coo/methods.h"
 #include "mat/impls/sell/mpisellhip.h"
 #include "mat/impls/sell/options.h"
 #include "mat/impls/sell/query.h"
@@ -79,14 +79,6 @@ static PetscErrorCode MatRetrieveValues_SellHip(Mat A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode MatSetPreallocationCOO_SellHip(Mat A, PetscCount count, PetscInt rows[], PetscInt columns[])
-{
-  PetscFunctionBegin;
-  PetscCall(MatSellHipGetParent(MatSellHipIsParallel(A))->preallocate_coo(A, count, rows, columns));
-  PetscCall(MatSellHipNoteAssembly(A));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode MatSellHipComposeFunctions(Mat A, PetscBool install)
 {
   const PetscObject       object = (PetscObject)A;
@@ -97,6 +89,8 @@ PetscErrorCode MatSellHipComposeFunctions(Mat A, PetscBool install)
                                        (install ? MatRetrieveValues_SellHip : parent->retrieve_values)));
   PetscCall(PetscObjectComposeFunction(object, "MatSetPreallocationCOO_C",
                                        (install ? MatSetPreallocationCOO_SellHip : parent->preallocate_coo)));
+  PetscCall(PetscObjectComposeFunction(object, "MatSetValuesCOO_C",
+                                       (install ? MatSetValuesCOO_SellHip : parent->set_values_coo)));
   PetscCall(PetscObjectComposeFunction(object, "MatSeqSELLSetSliceHeight_C",
                                        (install ? MatSeqSELLSetSliceHeight_SellHip : NULL)));
   if (MatSellHipIsParallel(A)) {

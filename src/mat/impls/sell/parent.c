@@ -52,6 +52,7 @@ PetscErrorCode MatSellHipLearnParent(PetscBool is_parallel)
   parent->ops = *sample->ops;
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatRetrieveValues_C", &parent->retrieve_values));
   PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetPreallocationCOO_C", &parent->preallocate_coo));
+  PetscCall(PetscObjectQueryFunction((PetscObject)sample, "MatSetValuesCOO_C", &parent->set_values_coo));
   PetscCall(MatDestroy(&sample));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

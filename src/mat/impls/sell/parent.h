@@ -15,6 +15,7 @@ typedef struct {
   struct _MatOps ops;
   PetscErrorCode (*retrieve_values)(Mat);
   PetscErrorCode (*preallocate_coo)(Mat, PetscCount, PetscInt[], PetscInt[]);
+  PetscErrorCode (*set_values_coo)(Mat, const PetscScalar[], InsertMode);
 } MatSellHipParent;
 
 /* A new seqaij or mpiaij without sizes, whatever -mat_seqaij_type says. */

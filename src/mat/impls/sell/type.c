@@ -2,6 +2,8 @@
 
 #include "mat/impls/sell/changes.h"
 #include "mat/impls/sell/context.h"
+#include "mat/impls/sell/coo/methods.h"
+#include "mat/impls/sell/coo/values.h"
 #include "mat/impls/sell/diagonal.h"
 #include "mat/impls/sell/mpisellhip.h"
 #include "mat/impls/sell/mult.h"
@@ -17,6 +19,7 @@ static PetscErrorCode MatAssemblyEnd_SellHip(Mat A, MatAssemblyType mode)
   PetscCall(MatSellHipNoteAssembly(A));
   PetscCall(MatSellHipWrapView(A));
   if (MatSellHipIsParallel(A) && mode == MAT_FINAL_ASSEMBLY) PetscCall(MatMPISellHipGetBlocks(A, NULL, NULL));
+  PetscCall(MatSellHipHandOverSums(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -38,6 +41,9 @@ static PetscErrorCode MatDuplicate_SellHip(Mat A, MatDuplicateOption option, Mat
   copy->settings         = original->settings;
   copy->options_are_read = original->options_are_read;
   copy->replaced_view    = original->replaced_view;
+
+  copy->ignores_off_rank_entries = original->ignores_off_rank_entries;
+  if (original->coo) PetscCall(SellHipCooDuplicate(original->coo, &copy->coo));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -53,6 +59,7 @@ static void DefineMethods(PetscBool is_parallel)
 
   MatSellHipSetMultOps(&ops);
   MatSellHipSetSorOps(is_parallel, &ops);
+  if (is_parallel) ops.setoption = MatSetOption_MPISellHip;
   if (is_parallel) MatMPISellHipSetOps(&ops);
   else ops.getdiagonal = MatGetDiagonal_SeqSellHip;
   *MatSellHipOwnMethods(is_parallel) = ops;

@@ -157,6 +157,19 @@ static PetscErrorCode CloseView(SellHipVecView *view, SellHipStatus *status)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode CheckLoans(PetscInt count, const SellHipVecView views[])
+{
+  PetscFunctionBegin;
+  for (PetscInt i = 0; i < count; i++) {
+    SellHipEntries entries = {0};
+
+    if (!views[i].vector) continue;
+    PetscCall(SellHipVecGetEntries(views[i].vector, &entries));
+    PetscCall(SellHipCheckLoans(entries, views[i].access));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode SellHipVecsOpen(PetscInt count, SellHipVecView views[])
 {
   SellHipSpan    span   = {.ranks = 1};
@@ -166,6 +179,7 @@ PetscErrorCode SellHipVecsOpen(PetscInt count, SellHipVecView views[])
 
   PetscFunctionBegin;
   PetscCall(SellHipUseDevice());
+  if (SellHipHasLoans()) PetscCall(CheckLoans(count, views));
   for (PetscInt i = 0; i < count; i++)
     if (views[i].vector) span.ranks = PetscMax(span.ranks, views[i].vector->map->size);
   if (span.ranks > 1) (void)SellHipSpanBegin(&span);

@@ -48,7 +48,8 @@ PetscErrorCode SellHipGetFusedDot(Vec x, Vec y, PetscScalar *dot, PetscBool *fou
 
   PetscFunctionBegin;
   *found = PETSC_FALSE;
-  if (!latest.target || latest.changes != SellHipMirrorChanges()) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!latest.target || latest.changes != SellHipMirrorChanges() || SellHipHasLoans())
+    PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipMirrorGetResident(x, &left));
   PetscCall(SellHipMirrorGetResident(y, &right));
   other = left == latest.target ? right : right == latest.target ? left : NULL;

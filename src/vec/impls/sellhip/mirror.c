@@ -124,6 +124,19 @@ PetscErrorCode SellHipMirrorGetOffset(Vec vector, PetscInt *offset)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode SellHipVecGetEntries(Vec vector, SellHipEntries *entries)
+{
+  SellHipMirror *holder = NULL;
+
+  PetscFunctionBegin;
+  *entries = SellHipAllEntries(vector);
+  if (!VecHasMirror_SellHip(vector)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipMirrorGetHolder(vector, &holder));
+  PetscCall(SellHipMirrorGetOffset(vector, &entries->first));
+  entries->holder = holder->vector;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode OpenArray(Vec vector, SellHipAccess access, PetscScalar **array)
 {
   SellHipMirror *holder = NULL;
@@ -131,6 +144,7 @@ static PetscErrorCode OpenArray(Vec vector, SellHipAccess access, PetscScalar **
 
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGetHolder(vector, &holder));
+  PetscCall(SellHipCheckLoans(SellHipAllEntries(holder->vector), access)); /* the copies change as a whole */
   if (holder->vector != vector) PetscCall(SellHipMirrorGetOffset(vector, &offset));
   if (!holder->placed) {
     PetscCall(UseHost(holder, access));
@@ -187,6 +201,7 @@ PetscErrorCode SellHipMirrorDestroy(Vec vector)
   PetscFunctionBegin;
   PetscCall(SellHipMirrorGet(vector, &mirror));
   if (!mirror) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipCheckLoans(SellHipAllEntries(vector), SELLHIP_WRITE));
   changes++;
   Unpin(mirror);
   SellHipBufferRelease(&mirror->buffer);
@@ -256,8 +271,9 @@ PetscErrorCode SellHipMirrorReplaceHost(SellHipMirror *mirror, const PetscScalar
 
 SellHipStatus SellHipMirrorUseDevice(SellHipMirror *mirror, SellHipAccess access)
 {
-  if (mirror->buffer) SellHipTry(SellHipBufferUse(mirror->buffer, &mirror->device));
-  else SellHipTry(SellHipBufferCreate(Bytes(mirror), &mirror->buffer, &mirror->device));
+  /* A buffer that has spilled must not move while the program has its address. */
+  if (!mirror->buffer) SellHipTry(SellHipBufferCreate(Bytes(mirror), &mirror->buffer, &mirror->device));
+  else if (!SellHipIsLent(mirror->vector)) SellHipTry(SellHipBufferUse(mirror->buffer, &mirror->device));
   if (mirror->device_is_current || !(access & SELLHIP_READ)) return SELLHIP_OK;
   if (mirror->host_is_current) SellHipTry(SellHipUpload(mirror->device, HostArrayForTransfer(mirror), Bytes(mirror)));
   else {
@@ -281,11 +297,14 @@ PetscErrorCode SellHipMirrorDeviceWritten(SellHipMirror *mirror, SellHipStatus o
 
 PetscErrorCode SellHipMirrorSetConstant(SellHipMirror *mirror, PetscScalar value)
 {
+  PetscFunctionBegin;
+  PetscCall(SellHipCheckLoans(SellHipAllEntries(mirror->vector), SELLHIP_WRITE));
   changes++;
   mirror->constant          = value;
   mirror->host_is_current   = PETSC_FALSE;
   mirror->device_is_current = PETSC_FALSE;
-  return mirror->open_for_reading ? UseHost(mirror, SELLHIP_READ) : PETSC_SUCCESS;
+  if (mirror->open_for_reading) PetscCall(UseHost(mirror, SELLHIP_READ));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 uint64_t SellHipMirrorChanges(void)

@@ -4,6 +4,7 @@
 
 #include "device/buffer.h"
 #include "vec/impls/sellhip/hostcopy.h"
+#include "vec/impls/sellhip/loans.h"
 #include "vec/kernels/kernels.h"
 
 #include <petsc/private/vecimpl.h>
@@ -47,6 +48,8 @@ PETSC_INTERN PetscErrorCode SellHipMirrorGetResident(Vec vector, SellHipMirror *
 PETSC_INTERN PetscErrorCode SellHipMirrorGetHolder(Vec vector, SellHipMirror **holder);
 /* For a vector with a mirror: where its entries begin among the holder's. */
 PETSC_INTERN PetscErrorCode SellHipMirrorGetOffset(Vec vector, PetscInt *offset);
+/* For any vector: the holder and the offset together. */
+PETSC_INTERN PetscErrorCode SellHipVecGetEntries(Vec vector, SellHipEntries *entries);
 /* Whether moving entries from x to y is work for the device. It is not while both are only on the host. */
 PETSC_INTERN PetscErrorCode SellHipMirrorsMoveOnDevice(Vec x, Vec y, PetscBool *on_device);
 

@@ -1,6 +1,6 @@
 /* The device's copies of one host matrix, each made on first use: a CSR, and mirrors of the matrix and its transpose.
    Each is made from another where there is one, so values cross the bus once for each change. The CSR lasts only as
-   long as a product or a factor holds it. */
+   long as a product, a factor or a COO plan holds it. */
 #pragma once
 
 #include "csr/upload.h"
