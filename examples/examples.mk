@@ -16,3 +16,17 @@ SPECTRAL := $(BUILD)/bin/spectral
 all: $(SPECTRAL)
 $(SPECTRAL): $(call objects,c,examples/spectral.c) | $(LIBRARY)
 	$(call step,link) $(MPICC) $(LDFLAGS) $^ $(LINK_SELLHIP) $(PETSC_LIBS) -o $@
+
+# `make bratu`: an example with kernels of its own, once for each module's compiler.
+bratu_kernels = $(BUILD)/obj/$1/examples/bratu/kernels.hip.cxx.o
+# The emulator's module shows nothing but its tables, so the program has a scheduler of its own.
+bratu_emulator := $(call objects,emulator,$(addprefix src/device/emulator/,scheduler.cxx fiber.cxx))
+runtime_folders = $(foreach folder,$1,-L$(folder) -Wl,-rpath,$(folder))
+runtime_for_hip := $(call runtime_folders,$(rocm_libraries)) -lamdhip64
+runtime_for_cuda := $(call runtime_folders,$(cuda_libraries)) -lcudart
+
+.PHONY: bratu
+bratu: $(MODULES:%=$(BUILD)/bin/bratu-%) $(MODULES:%=module-%)
+$(BUILD)/bin/bratu-emulator: $(bratu_emulator)
+$(BUILD)/bin/bratu-%: $(call objects,c,examples/bratu/main.c) $(call bratu_kernels,%) | $(LIBRARY)
+	$(call step,link) $(MPICC) $(LDFLAGS) $^ $(LINK_SELLHIP) $(PETSC_LIBS) $(runtime_for_$*) -lstdc++ -lm -o $@

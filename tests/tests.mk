@@ -28,7 +28,10 @@ run-test: library $(addprefix module-,$(filter $(present_modules),$(MODULES))) $
 $(BUILD)/obj/c/tests/%: private compile_c += -Itests/support
 
 $(test_programs): $(TEST_BUILD)/%: $(BUILD)/obj/c/tests/%.c.o $(test_support) | $(LIBRARY)
-	$(call step,link) $(MPICC) $(LDFLAGS) $^ $(LINK_SELLHIP) $(PETSC_LIBS) -o $@
+	$(call step,link) $(MPICC) $(LDFLAGS) $^ $(LINK_SELLHIP) $(PETSC_LIBS) $(test_libraries) -o $@
+
+$(TEST_BUILD)/mat/example: $(call bratu_kernels,emulator) $(bratu_emulator)
+$(TEST_BUILD)/mat/example: private test_libraries := -lstdc++ -lm
 
 # These call what the library hides, so they are linked to its kernel layer, and find the modules beside themselves.
 $(device_tests): $(TEST_BUILD)/%: $(BUILD)/obj/c/tests/%.c.o $(call objects,c,$(kernel_layer_sources))
