@@ -35,7 +35,7 @@ clean:
 ifneq ($(filter-out $(SELF_SUFFICIENT) prerequisites uninstall dist test-install,$(or $(MAKECMDGOALS),all)),)
   include config/petsc.mk config/gpu.mk config/library.mk
   include $(wildcard bench/bench.mk examples/examples.mk tests/tests.mk tests/petsc/petsc.mk config/lint.mk config/amd.mk \
-    config/glue.mk tests/clients/clients.mk)
+    config/glue.mk tests/clients/clients.mk bench/programs.mk)
   -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 endif
 include config/install.mk

@@ -7,6 +7,7 @@ petsc_programs := $(filter $(or $(foreach start,$(TESTS),$(BUILD)/petsc/$(start)
   $(petsc_sources:$(PETSC_EXAMPLES)/%.c=$(BUILD)/petsc/%))
 # A few programs call BLAS themselves.
 blas_libs := -Wl,--as-needed $(call petsc_variable,BLASLAPACK_LIB)
+build_example = $(MPICC) -w $(PETSC_CFLAGS) $(LDFLAGS) $(filter %.c,$^) $(PETSC_LIBS) $(blas_libs) -o $@
 
 .PHONY: petsc-programs test-petsc
 petsc-programs: $(petsc_programs) $(BUILD)/petsc/librounding.so
@@ -14,7 +15,7 @@ petsc-programs: $(petsc_programs) $(BUILD)/petsc/librounding.so
 	  "folder of that version's source, or on Debian install libpetsc$(basename $(PETSC_VERSION))-dev-examples." >&2; exit 1; }
 
 $(BUILD)/petsc/%: $(PETSC_EXAMPLES)/%.c $(BUILD)/obj/c/command
-	$(call step,petsc) $(MPICC) -w $(PETSC_CFLAGS) $(LDFLAGS) $< $(PETSC_LIBS) $(blas_libs) -o $@
+	$(call step,petsc) $(build_example)
 
 $(BUILD)/petsc/librounding.so: $(call objects,c,tests/petsc/rounding/rounding.c)
 	$(call step,link) $(link_library) $< $(PETSC_LIBS) -o $@
