@@ -94,7 +94,7 @@ def results_in(output: str) -> dict[str, float]:
     return {name: float(value) for name, value in re.findall(r"^result (\S+) +(\S+)$", output, re.MULTILINE)}
 
 
-def compare(client: Client, output: str, expected: dict[str, float]) -> None:
+def compare(output: str, expected: dict[str, float], most_downloaded: float) -> None:
     results = results_in(output)
     if not expected or results.keys() != expected.keys():
         raise Failure(f"it printed {list(results)}, and without the plugin {list(expected)}")
@@ -104,7 +104,7 @@ def compare(client: Client, output: str, expected: dict[str, float]) -> None:
     counts = re.search(r"GpuToCpu: \d+ copies, (\d+) bytes\s+Kernels: +[1-9]", output)
     if not counts:
         raise Failure("no kernel of ours ran")
-    if int(counts[1]) > client.most_downloaded:
+    if int(counts[1]) > most_downloaded:
         raise Failure(f"{counts[1]} bytes came from the device")
 
 
@@ -115,8 +115,10 @@ def judge_on(
     ways = [("switch", ""), ("types", "-mat_type sellhip")] + [("switch", "-sellhip_gather none")] * (ranks > 1)
     for way, options in ways:
         title = f"{client.name} -n {ranks} {'sellhip-run ' * (way == 'switch')}{options}".strip()
+        # A solver that is gathered owes a callback its vectors on the program's own ranks.
+        most_downloaded = math.inf if ranks > 1 and not options else client.most_downloaded
         try:
-            compare(client, run(program, ranks, way, options, settings, folder), expected)
+            compare(run(program, ranks, way, options, settings, folder), expected, most_downloaded)
             yield "passed", title
         except Failure as failure:
             yield "FAILED", f"{title}\n{failure}"
