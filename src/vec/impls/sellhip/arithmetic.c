@@ -33,12 +33,24 @@ static PetscErrorCode VecSet_SellHip(Vec x, PetscScalar value)
 
 static PetscErrorCode VecCopy_SellHip(Vec x, Vec y)
 {
-  SellHipMirror *target = NULL;
+  PetscBool is_staged = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(SellHipMirrorGetResident(y, &target));
-  if (target) PetscCall(Evaluate(y, FORMULA(COPY, ), x, NULL, NULL, 0));
-  else PetscCall(VecParentOps_SellHip(x)->copy(x, y));
+  PetscCall(SellHipVecIsStaged(y, &is_staged));
+  if (is_staged) PetscCall(VecParentOps_SellHip(x)->copy(x, y));
+  else PetscCall(Evaluate(y, FORMULA(COPY, ), x, NULL, NULL, 0));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode SellHipVecCopy(Vec x, Vec y)
+{
+  PetscBool is_staged = PETSC_FALSE;
+
+  PetscFunctionBegin;
+  PetscCall(SellHipVecIsStaged(x, &is_staged));
+  if (x != y && !is_staged && y->ops->copy == VecCopy_SellHip)
+    PetscCall(Evaluate(y, FORMULA(COPY, ), x, NULL, NULL, 0));
+  else PetscCall(VecCopy(x, y));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -13,6 +13,8 @@
 
 #include <string.h>
 
+static int own_vector_depth;
+
 /* PETSc's GPU vectors take any other type for a host vector. */
 static PetscErrorCode WarnOfMixing(Vec v)
 {
@@ -191,11 +193,21 @@ PetscErrorCode SellHipGetDefaultVecType(VecType *type)
 {
   PetscFunctionBegin;
   *type = VECSELLHIP;
-  if (PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP)) {
+  if ((PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP)) && !own_vector_depth) {
     PetscCall(SellHipUseDevice());
     if (SellHipDeviceIsPetscs()) *type = PetscDefined(HAVE_CUDA) ? VECCUDA : VECHIP;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void SellHipBeginOwnVectors(void)
+{
+  own_vector_depth++;
+}
+
+void SellHipEndOwnVectors(void)
+{
+  own_vector_depth--;
 }
 
 PetscBool SellHipMatHasOurVectors(Mat A)
