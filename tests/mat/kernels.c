@@ -68,7 +68,7 @@ static PetscErrorCode Check(Problem *p, const char options[], const char shown[]
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* So that the sweeps cannot pass by missing a kind of slice. */
+/* So that the sweeps cannot pass by missing a kind of slice. The CPU tags only wider ones, which cpu_slices.c has. */
 static PetscErrorCode CheckAllKindsOccur(Problem *p)
 {
   char view[4096];
@@ -76,7 +76,7 @@ static PetscErrorCode CheckAllKindsOccur(Problem *p)
   PetscFunctionBeginUser;
   PetscCall(Check(p, "-mat_sell_slice_height 16 -mat_sell_sort_window 64", "slices of 16 rows"));
   PetscCall(ViewInfo(p->A, view, sizeof(view)));
-  Expect(!strstr(view, "(0 regular") && !strstr(view, " 0 tagged") && !strstr(view, " 0 wide") &&
+  Expect(!strstr(view, "(0 regular") && (DeviceIs("cpu") || !strstr(view, " 0 tagged")) && !strstr(view, " 0 wide") &&
              !strstr(view, " 0 reordered") && !strstr(view, " 0 pieces"),
          "A kind of slice is missing:\n%s", view);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -124,15 +124,6 @@ static PetscErrorCode SweepCpuKernel(Problem *p, const char kernel[], const char
     }
   }
   PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-static PetscBool CpuHas(const char kernel[])
-{
-#if defined(__x86_64__) && defined(PETSC_USE_REAL_DOUBLE) && !defined(PETSC_USE_COMPLEX)
-  if (strcmp(kernel, "avx2") == 0) return (PetscBool)(__builtin_cpu_supports("avx2") != 0);
-  if (strcmp(kernel, "avx512") == 0) return (PetscBool)(__builtin_cpu_supports("avx512vl") != 0);
-#endif
-  return (PetscBool)(strcmp(kernel, "portable") == 0);
 }
 
 int main(int argc, char **argv)

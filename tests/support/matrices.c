@@ -263,6 +263,15 @@ PetscErrorCode ExpectProduct(PetscErrorCode (*multiply)(Mat, Vec, Vec), Mat A, c
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscBool CpuHas(const char kernel[])
+{
+#if defined(__x86_64__) && defined(PETSC_USE_REAL_DOUBLE) && !defined(PETSC_USE_COMPLEX)
+  if (strcmp(kernel, "avx2") == 0) return (PetscBool)(__builtin_cpu_supports("avx2") != 0);
+  if (strcmp(kernel, "avx512") == 0) return (PetscBool)(__builtin_cpu_supports("avx512vl") != 0);
+#endif
+  return (PetscBool)(strcmp(kernel, "portable") == 0);
+}
+
 PetscErrorCode WithEachKernel(PetscErrorCode (*test)(void))
 {
   static const char *const gpu_kernels[] = {"0", "1", "2", "3", "4", "5", "6", "7", "8", "9", NULL};

@@ -31,5 +31,7 @@ PetscErrorCode SetValues(Vec vector, const PetscScalar values[]);
 /* A is of our type, and turns x, or ones if that is NULL, into exactly `expected`, though y is NaN beforehand. */
 PetscErrorCode ExpectProduct(PetscErrorCode (*multiply)(Mat, Vec, Vec), Mat A, const PetscScalar x[],
                              const PetscScalar expected[], const char what[]);
+/* Whether this processor and scalar type have the kernel that -mat_sell_spmv_cpu_kernel names. */
+PetscBool CpuHas(const char kernel[]);
 /* Runs `test` with the automatic choice, and with the option for each other kernel of the device in the database. */
 PetscErrorCode WithEachKernel(PetscErrorCode (*test)(void));

@@ -52,13 +52,12 @@ static void PlanForGpu(SellHipSettings *plan, int64_t rows, int64_t mean_length)
   Default(&plan->slice_height, device->wave_size / threads);
 }
 
-static void PlanForCpu(SellHipSettings *plan, int64_t columns)
+static void PlanForCpu(SellHipSettings *plan)
 {
   Default(&plan->slice_height, 2 * SELLHIP_CPU_LANES);
   plan->column_order = SELLHIP_COLUMNS_NATURAL;
   Default(&plan->cpu_kernel, SellHipBestCpuKernel());
-  /* The gather instructions take signed 32-bit offsets. */
-  if (plan->slice_height < SELLHIP_CPU_LANES || columns > INT32_MAX) plan->cpu_kernel = SELLHIP_CPU_PORTABLE;
+  if (plan->slice_height < SELLHIP_CPU_LANES) plan->cpu_kernel = SELLHIP_CPU_PORTABLE;
 }
 
 SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsrView *matrix)
@@ -71,7 +70,7 @@ SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsrVie
   if (matrix->entries / 8 / SELLHIP_MAX_POPULAR < SellHipDeviceCurrent()->properties.multiprocessors ||
       matrix->entries / 4 < matrix->columns)
     Default(&plan.column_order, SELLHIP_COLUMNS_NATURAL);
-  if (SellHipDeviceIsHost()) PlanForCpu(&plan, matrix->columns);
+  if (SellHipDeviceIsHost()) PlanForCpu(&plan);
   else PlanForGpu(&plan, matrix->rows, mean_length);
   return plan;
 }

@@ -13,7 +13,7 @@ enum { SELLHIP_COLUMNS_NATURAL = 1, SELLHIP_COLUMNS_POPULAR_FIRST };
 
 enum { SELLHIP_CPU_PORTABLE = 1, SELLHIP_CPU_AVX2, SELLHIP_CPU_AVX512 };
 
-/* The SIMD kernels take this many rows at a time, and pick a row's pattern from a register of as many. */
+/* The CPU's kernels take a multiple of this many rows at a time. */
 enum { SELLHIP_CPU_LANES = 8 };
 
 typedef struct {

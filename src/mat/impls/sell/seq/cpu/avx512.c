@@ -1,10 +1,10 @@
 #include "mat/impls/sell/seq/cpu/product.h"
 
 #if defined(SELLHIP_HAVE_SIMD)
-  #include <immintrin.h>
+  #include "mat/impls/sell/seq/cpu/avx.h"
 
   #define TARGET __attribute__((target("avx512f,avx512vl")))
-  #define SIMD   static inline __attribute__((always_inline)) TARGET
+  #define SIMD   SELLHIP_INLINE TARGET
 
 typedef __m512d Eight;
 
@@ -28,21 +28,21 @@ SIMD Eight Add(Eight a, Eight b)
   return _mm512_add_pd(a, b);
 }
 
-SIMD Eight MultiplyAdd(Eight a, Eight b, Eight sum)
+SIMD Eight MultiplyAdd(Eight a, Eight b, Eight sum, bool conjugate)
 {
+  (void)conjugate;
   return _mm512_fmadd_pd(a, b, sum);
 }
 
-/* Lanes that are not wanted get 0. */
-SIMD Eight Gather(const double *from, __m256i offsets, __m256i wanted)
+SIMD Eight Collect(const double *const from[])
 {
-  return _mm512_mask_i32gather_pd(Zero(), _mm256_test_epi32_mask(wanted, wanted), offsets, from, sizeof(double));
+  return _mm512_insertf64x4(_mm512_castpd256_pd512(SellHipCollectFour(from)), SellHipCollectFour(from + 4), 1);
 }
 
   #include "mat/impls/sell/seq/cpu/simd.h"
 
 TARGET void SellHipMultiplyAvx512(const SellHipSell *sell, const SellHipOperands *operands)
 {
-  Multiply(*sell, *operands);
+  Multiply(sell, operands);
 }
 #endif

@@ -1,48 +1,57 @@
-/* SpMV in plain C, for every scalar type, slice height and processor. */
+/* SpMV for every scalar type and processor, on pairs of reals. */
+#include "mat/impls/sell/seq/cpu/pair.h"
 #include "mat/impls/sell/seq/cpu/product.h"
 
-#if defined(SELLHIP_COMPLEX)
-  #include <complex.h>
+#define TARGET
+#define SIMD SELLHIP_INLINE
 
-/* Spelled out, since C's own product calls a library function to treat infinities. */
-static inline SellHipScalar Product(SellHipScalar a, SellHipScalar x, bool conjugate)
+enum { PAIRS = SELLHIP_CPU_LANES / SELLHIP_SCALARS_IN_PAIR };
+
+typedef struct {
+  SellHipPair pair[PAIRS];
+} Eight;
+
+SIMD Eight Zero(void)
 {
-  const SellHipReal re = creal(a), im = conjugate ? -cimag(a) : cimag(a), x_re = creal(x), x_im = cimag(x);
-
-  return __builtin_complex(re * x_re - im * x_im, re * x_im + im * x_re);
+  return (Eight){0};
 }
-#else
-static inline SellHipScalar Product(SellHipScalar a, SellHipScalar x, bool conjugate)
+
+SIMD Eight Load(const SellHipScalar *from)
 {
-  (void)conjugate;
-  return a * x;
+  Eight a;
+
+  SELLHIP_FOR_UNROLLED (i, PAIRS) a.pair[i] = SellHipPairLoad(from + i * SELLHIP_SCALARS_IN_PAIR);
+  return a;
 }
-#endif
 
-static inline SellHipScalar SumSlot(const SellHipSell *sell, SellHipSlice slice, int height, int place,
-                                    const SellHipOperands *operands)
+SIMD void Store(SellHipScalar *to, Eight a)
 {
-  const SellHipSlotEntries entries = SellHipFindEntries(sell, slice, place);
-  SellHipScalar            sum     = 0;
+  SELLHIP_FOR_UNROLLED (i, PAIRS) SellHipPairStore(to + i * SELLHIP_SCALARS_IN_PAIR, a.pair[i]);
+}
 
-  for (int step = 0; step < slice.width; step++) {
-    const int64_t column = SellHipColumnAt(slice, entries, step);
+SIMD Eight Add(Eight a, Eight b)
+{
+  SELLHIP_FOR_UNROLLED (i, PAIRS) a.pair[i] += b.pair[i];
+  return a;
+}
 
-    if (column < 0) break;
-    sum += Product(entries.value[step * height], operands->x[column], operands->conjugate);
-  }
+SIMD Eight MultiplyAdd(Eight a, Eight b, Eight sum, bool conjugate)
+{
+  SELLHIP_FOR_UNROLLED (i, PAIRS) sum.pair[i] += SellHipPairProduct(a.pair[i], b.pair[i], conjugate);
   return sum;
 }
 
+SIMD Eight Collect(const SellHipScalar *const from[])
+{
+  Eight a;
+
+  SELLHIP_FOR_UNROLLED (i, PAIRS) a.pair[i] = SellHipPairCollect(from + i * SELLHIP_SCALARS_IN_PAIR);
+  return a;
+}
+
+#include "mat/impls/sell/seq/cpu/simd.h"
+
 void SellHipMultiplyPortable(const SellHipSell *sell, const SellHipOperands *operands)
 {
-  for (int64_t number = 0; number < sell->slice_count; number++) {
-    const SellHipSlice slice = sell->slice[number];
-
-    for (int place = 0; place < sell->height; place++)
-      SellHipStoreRow(sell, SellHipRowInSlot(sell, slice, number * sell->height + place),
-                      SumSlot(sell, slice, sell->height, place, operands), operands->addend, operands->y);
-  }
-  for (int64_t number = 0; number < sell->piece_count; number++)
-    SellHipStorePiece(sell, number, SumSlot(sell, sell->slice[sell->slice_count + number], 1, 0, operands), operands);
+  Multiply(sell, operands);
 }

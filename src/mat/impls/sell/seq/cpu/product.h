@@ -12,6 +12,7 @@ int SellHipBestCpuKernel(void);
 
 /* With the kernel that the plan names. */
 void SellHipMultiplyOnCpu(const SellHipSell *sell, const SellHipSettings *plan, const SellHipOperands *operands);
+void SellHipMultiplySlotBySlot(const SellHipSell *sell, const SellHipOperands *operands);
 void SellHipMultiplyPortable(const SellHipSell *sell, const SellHipOperands *operands);
 void SellHipMultiplyAvx2(const SellHipSell *sell, const SellHipOperands *operands);
 void SellHipMultiplyAvx512(const SellHipSell *sell, const SellHipOperands *operands);

@@ -1,143 +1,179 @@
-/* SpMV on eight rows at a time, for x86. The file that includes this first defines, for its instruction set: SIMD, the
-   attributes of a function; Eight, that many doubles; and Zero, Load, Store, Add, MultiplyAdd and Gather on those. */
+/* SpMV on eight or sixteen rows at a time. The file that includes this first defines, for its instruction set: TARGET
+   and SIMD, the attributes of a function and of an inline one; Eight, that many scalars; and Zero, Load, Collect, Store,
+   Add and MultiplyAdd on those. Collect loads each scalar by itself, since gather instructions are slower than that on
+   AMD's processors. */
 #pragma once
 
-/* One core's hardware prefetcher keeps too few lines in flight to use the memory's bandwidth. */
-enum { LANES = SELLHIP_CPU_LANES, PREFETCH_VALUES = 512, PREFETCH_WORDS = 512 };
+#include "mat/impls/sell/seq/cpu/nodes.h"
 
-SIMD void Prefetch(const void *address, size_t bytes_ahead)
+/* Complex sums fill the registers with one Eight. */
+enum { LANES = SELLHIP_CPU_LANES, USUAL_HEIGHT = 2 * LANES, MOST_EIGHTS = SELLHIP_SCALARS_IN_PAIR };
+
+SIMD Eight StreamValues(SellHipStrip strip, int eight)
 {
-  __builtin_prefetch((const void *)((uintptr_t)address + bytes_ahead), 0, 2);
-}
+  const SellHipScalar *value = strip.value + eight * LANES;
 
-SIMD __m256i LoadWords(const uint16_t *words)
-{
-  return _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)words));
-}
-
-SIMD __m256i LoadOffsets(const uint16_t *offsets, int first, bool wide)
-{
-  return wide ? _mm256_loadu_si256((const __m256i *)(offsets + 2 * first)) : LoadWords(offsets + first);
-}
-
-SIMD __m256i IsEntry(__m256i offsets, bool wide)
-{
-  const __m256i is_padding = _mm256_cmpeq_epi32(offsets, _mm256_set1_epi32(wide ? -1 : UINT16_MAX));
-
-  return _mm256_xor_si256(is_padding, _mm256_set1_epi32(-1));
+  SellHipPrefetch(value, SELLHIP_PREFETCH_BYTES);
+  if (LANES * sizeof(*value) > SELLHIP_CPU_LINE_BYTES) SellHipPrefetch(value + LANES / 2, SELLHIP_PREFETCH_BYTES);
+  return Load(value);
 }
 
 /* Neighbouring rows read neighbouring entries of x, and none is padded. */
-SIMD Eight SumRegular(const SellHipSell *sell, SellHipSlice slice, int place, const double *x)
+SIMD void SumRegular(SellHipStrip strip, int eights, Eight sum[])
 {
-  const SellHipSlotEntries entries = SellHipFindEntries(sell, slice, place);
-  Eight                    sum     = Zero();
+  strip.patterns = 1;
+  for (int step = 0; step < strip.width; step++, strip = SellHipStripNextStep(strip)) {
+    const SellHipScalar *x = strip.x + SellHipStripOffset(strip, 0);
 
-  for (int step = 0; step < slice.width; step++) {
-    const double  *value  = entries.value + step * sell->height;
-    const uint32_t offset = slice.flags & SELLHIP_SLICE_WIDE ? ((const uint32_t *)entries.offset)[step]
-                                                             : ((const uint16_t *)entries.offset)[step];
-
-    Prefetch(value, PREFETCH_VALUES * sizeof(double));
-    sum = MultiplyAdd(Load(value), Load(x + entries.origin + offset), sum);
-  }
-  return sum;
-}
-
-/* Callers pass `wide` and `tagged` as constants, and get a loop for each case. */
-SIMD Eight SumGathered(const SellHipSell *sell, SellHipSlice slice, int place, const double *x, bool wide, bool tagged)
-{
-  const double   *value   = sell->value + (size_t)slice.value_start * SELLHIP_VALUE_UNIT + place;
-  const uint16_t *offsets = SellHipSliceOrder(sell, slice) + SellHipSliceHeaderWords(slice.flags, sell->height);
-  const __m256i   tags    = tagged ? LoadWords(SellHipSliceTags(sell, slice) + place) : _mm256_setzero_si256();
-  const __m256i   pattern = _mm256_srli_epi32(tags, SELLHIP_SHIFT_BITS);
-  const __m256i   shift   = _mm256_and_si256(tags, _mm256_set1_epi32((1 << SELLHIP_SHIFT_BITS) - 1));
-  Eight           sum     = Zero();
-
-  for (int step = 0; step < slice.width; step++, value += sell->height) {
-    const int first  = step * slice.patterns + (tagged ? 0 : place);
-    __m256i   offset = LoadOffsets(offsets, first, wide);
-
-    Prefetch(value, PREFETCH_VALUES * sizeof(double));
-    Prefetch(offsets + (wide ? 2 * first : first), PREFETCH_WORDS * sizeof(uint16_t));
-    if (tagged) offset = _mm256_permutevar8x32_epi32(offset, pattern);
-    sum = MultiplyAdd(Load(value), Gather(x + slice.base, _mm256_add_epi32(offset, shift), IsEntry(offset, wide)), sum);
-  }
-  return sum;
-}
-
-SIMD Eight SumSlots(const SellHipSell *sell, SellHipSlice slice, int place, const double *x)
-{
-  switch (slice.flags & ~SELLHIP_SLICE_REORDERED) {
-  case 0:
-    return SumGathered(sell, slice, place, x, false, false);
-  case SELLHIP_SLICE_WIDE:
-    return SumGathered(sell, slice, place, x, true, false);
-  case SELLHIP_SLICE_TAGGED:
-    return SumGathered(sell, slice, place, x, false, true);
-  case SELLHIP_SLICE_TAGGED | SELLHIP_SLICE_WIDE:
-    return SumGathered(sell, slice, place, x, true, true);
-  default:
-    return SumRegular(sell, slice, place, x);
+    SELLHIP_FOR_UNROLLED (i, eights)
+      sum[i] = MultiplyAdd(StreamValues(strip, i), Load(x + i * LANES), sum[i], strip.conjugate);
   }
 }
 
-SIMD void StoreSlots(const SellHipSell *sell, SellHipSlice slice, int64_t slot, Eight sum, const double *addend,
-                     double *y)
+/* Padding reads a zero in the place of x. Choosing between two offsets takes no branch, so this finds the offset that
+   leads from x to a zero, in arithmetic that may wrap. There are two, as x need not be aligned like them. */
+SIMD uintptr_t OffsetOfZero(const SellHipScalar *x)
 {
-  double sums[LANES];
+  static const SellHipScalar zeros[2];
 
-  if (!(slice.flags & SELLHIP_SLICE_REORDERED) && !sell->row_map && slot + LANES <= sell->rows) {
-    Store(y + slot, addend ? Add(Load(addend + slot), sum) : sum);
-    return;
+  return ((uintptr_t)(zeros + 1) - (uintptr_t)x) / sizeof(*x);
+}
+
+SIMD void AddStep(SellHipStrip strip, int eights, bool is_full, Eight sum[])
+{
+  SellHipPrefetch(strip.offsets, SELLHIP_PREFETCH_BYTES / 4);
+  SELLHIP_FOR_UNROLLED (i, eights) {
+    const SellHipScalar *from[LANES];
+
+    SELLHIP_FOR_UNROLLED (lane, LANES) {
+      uintptr_t offset = SellHipStripPairedOffset(strip, i * LANES + lane);
+
+      if (!is_full && SellHipStripIsPadding(strip, offset)) offset = OffsetOfZero(strip.x);
+      from[lane] = (const SellHipScalar *)((uintptr_t)strip.x + offset * sizeof(*strip.x));
+    }
+    sum[i] = MultiplyAdd(StreamValues(strip, i), Collect(from), sum[i], strip.conjugate);
   }
+}
+
+/* Each slot has offsets of its own. */
+SIMD void SumScattered(SellHipStrip strip, int eights, Eight sum[])
+{
+  int step = 0;
+
+  strip.patterns = strip.height;
+  for (; step < strip.full_steps; step++, strip = SellHipStripNextStep(strip)) AddStep(strip, eights, true, sum);
+  for (; step < strip.width; step++, strip = SellHipStripNextStep(strip)) AddStep(strip, eights, false, sum);
+}
+
+SIMD void SumSlots(SellHipStrip strip, bool is_regular, int place, int eights, Eight sum[])
+{
+  SELLHIP_FOR_UNROLLED (i, eights) sum[i] = Zero();
+  strip.value += place;
+  if (is_regular) {
+    strip.x += place;
+    SumRegular(strip, eights, sum);
+  } else {
+    strip.offsets += place << strip.is_wide;
+    SumScattered(strip, eights, sum);
+  }
+}
+
+/* A slot without a row is empty, so a slice with a full step has no gaps. */
+SIMD void Scatter(const SellHipScalar sums[], int count, const uint16_t row[], bool has_gaps,
+                  const SellHipScalar *addend, SellHipScalar *y)
+{
+  SELLHIP_FOR_UNROLLED (i, count) {
+    if (!has_gaps || row[i] != SELLHIP_NO_ROW) y[row[i]] = addend ? addend[row[i]] + sums[i] : sums[i];
+  }
+}
+
+SIMD void StoreReordered(const SellHipSell *sell, const SellHipSlice *slice, int64_t slot, int place, int eights,
+                         const Eight sum[], const SellHipOperands *operands)
+{
+  const uint16_t *row   = SellHipSliceOrder(sell, *slice) + place;
+  const int64_t   first = slot & -(int64_t)sell->window;
+  SellHipScalar   sums[MOST_EIGHTS * LANES];
+
+  SELLHIP_FOR_UNROLLED (i, eights) {
+    /* Sorted rows visit y, and the x near the diagonal, in an order that the hardware cannot foresee. */
+    const size_t next_window = (size_t)(slot + i * LANES + sell->window) * sizeof(SellHipScalar);
+
+    SellHipPrefetch(operands->y, next_window);
+    if (sell->columns == sell->rows) SellHipPrefetch(operands->x, next_window);
+    Store(sums + i * LANES, sum[i]);
+  }
+  if (operands->addend) Scatter(sums, eights * LANES, row, true, operands->addend + first, operands->y + first);
+  else if (SellHipFullSteps(*slice) == 0) Scatter(sums, eights * LANES, row, true, NULL, operands->y + first);
+  else Scatter(sums, eights * LANES, row, false, NULL, operands->y + first);
+}
+
+SIMD void StoreSlots(const SellHipSell *sell, const SellHipSlice *slice, int64_t slot, int place, int eights,
+                     const Eight sum[], const SellHipOperands *operands)
+{
+  const SellHipScalar *addend = operands->addend;
+  SellHipScalar *const y      = operands->y;
+
+  if (!sell->row_map && slice->flags & SELLHIP_SLICE_REORDERED)
+    StoreReordered(sell, slice, slot, place, eights, sum, operands);
+  else if (!sell->row_map && slot + eights * LANES <= sell->rows) {
+    SELLHIP_FOR_UNROLLED (i, eights)
+      Store(y + slot + i * LANES, addend ? Add(Load(addend + slot + i * LANES), sum[i]) : sum[i]);
+  } else {
+    SellHipScalar sums[MOST_EIGHTS * LANES];
+
+    SELLHIP_FOR_UNROLLED (i, eights) Store(sums + i * LANES, sum[i]);
+    for (int i = 0; i < eights * LANES; i++)
+      SellHipStoreRow(sell, SellHipRowInSlot(sell, *slice, slot + i), sums[i], addend, y);
+  }
+}
+
+SIMD void MultiplySlices(const SellHipSell *sell, int height, int eights, const SellHipOperands *operands)
+{
+  for (int64_t number = 0; number < sell->slice_count; number++) {
+    const SellHipSlice *slice      = &sell->slice[number];
+    const bool          is_regular = slice->flags & SELLHIP_SLICE_REGULAR;
+    SellHipScalar       node_sums[SELLHIP_MAX_HEIGHT];
+
+    for (int place = 0; place < height; place += eights * LANES) {
+      Eight sum[MOST_EIGHTS];
+
+      if (slice->flags & SELLHIP_SLICE_TAGGED) {
+        if (place == 0) SumNodes(sell, slice, operands, node_sums);
+        SELLHIP_FOR_UNROLLED (i, eights) sum[i] = Load(node_sums + place + i * LANES);
+      } else if (slice->flags & SELLHIP_SLICE_WIDE)
+        SumSlots(SellHipStripOf(sell, *slice, height, true, operands), is_regular, place, eights, sum);
+      else SumSlots(SellHipStripOf(sell, *slice, height, false, operands), is_regular, place, eights, sum);
+      StoreSlots(sell, slice, number * height + place, place, eights, sum, operands);
+    }
+  }
+}
+
+/* As a strip of eight slots, among which the entries take turns. */
+SIMD SellHipScalar SumPiece(SellHipStrip piece)
+{
+  SellHipStrip  strip = piece;
+  Eight         sum   = Zero();
+  SellHipScalar sums[LANES], rest = 0;
+
+  strip.height     = LANES;
+  strip.full_steps = strip.width = piece.width / LANES;
+  SumScattered(strip, 1, &sum);
+  for (int k = strip.width * LANES; k < piece.width; k++)
+    rest += SellHipProduct(piece.value[k], piece.x[SellHipStripOffset(piece, k)], piece.conjugate);
   Store(sums, sum);
-  for (int lane = 0; lane < LANES; lane++)
-    SellHipStoreRow(sell, SellHipRowInSlot(sell, slice, slot + lane), sums[lane], addend, y);
+  return rest + (((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7])));
 }
 
-SIMD double SumPiece(const SellHipSell *sell, SellHipSlice slice, const double *x)
+SIMD void Multiply(const SellHipSell *sell, const SellHipOperands *operands)
 {
-  const SellHipSlotEntries entries = SellHipFindEntries(sell, slice, 0);
-  const bool               wide    = slice.flags & SELLHIP_SLICE_WIDE;
-  Eight                    sum     = Zero();
-  double                   sums[LANES], total = 0;
-  int                      step = 0;
+  if (sell->height == USUAL_HEIGHT) MultiplySlices(sell, USUAL_HEIGHT, MOST_EIGHTS, operands);
+  else MultiplySlices(sell, sell->height, 1, operands);
+  for (int64_t number = 0; number < sell->piece_count; number++) {
+    const SellHipSlice  piece = sell->slice[sell->slice_count + number];
+    const SellHipScalar sum   = piece.flags & SELLHIP_SLICE_WIDE
+                                    ? SumPiece(SellHipStripOf(sell, piece, 1, true, operands))
+                                    : SumPiece(SellHipStripOf(sell, piece, 1, false, operands));
 
-  for (; step + LANES <= slice.width; step += LANES) {
-    const __m256i offset = LoadOffsets(entries.offset, step, wide);
-
-    Prefetch(entries.value + step, PREFETCH_VALUES * sizeof(double));
-    sum = MultiplyAdd(Load(entries.value + step), Gather(x + entries.origin, offset, IsEntry(offset, wide)), sum);
+    SellHipStorePiece(sell, number, sum, operands);
   }
-  for (; step < slice.width; step++) total += entries.value[step] * x[SellHipColumnAt(slice, entries, step)];
-  Store(sums, sum);
-  for (int lane = 0; lane < LANES; lane++) total += sums[lane];
-  return total;
-}
-
-/* Sorted rows visit y, and the x near the diagonal, in an order that the hardware cannot foresee. */
-SIMD void PrefetchNextWindow(const SellHipSell *sell, int64_t number, const SellHipOperands *operands)
-{
-  for (int place = 0; place < sell->height; place += LANES) {
-    const size_t bytes = (size_t)(number * sell->height + place + sell->window) * sizeof(double);
-
-    Prefetch(operands->y, bytes);
-    if (sell->columns == sell->rows) Prefetch(operands->x, bytes);
-  }
-}
-
-/* Takes copies, which the stores to y cannot be suspected of changing. */
-SIMD void Multiply(const SellHipSell sell, const SellHipOperands operands)
-{
-  for (int64_t number = 0; number < sell.slice_count; number++) {
-    const SellHipSlice slice = sell.slice[number];
-
-    if (slice.flags & SELLHIP_SLICE_REORDERED) PrefetchNextWindow(&sell, number, &operands);
-    for (int place = 0; place < sell.height; place += LANES)
-      StoreSlots(&sell, slice, number * sell.height + place, SumSlots(&sell, slice, place, operands.x), operands.addend,
-                 operands.y);
-  }
-  for (int64_t number = 0; number < sell.piece_count; number++)
-    SellHipStorePiece(&sell, number, SumPiece(&sell, sell.slice[sell.slice_count + number], operands.x), &operands);
 }

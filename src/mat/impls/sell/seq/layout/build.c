@@ -128,7 +128,7 @@ static SellHipStatus PlaceSlices(SellHipBuilder *builder, SellHipMatMirror *mirr
     return SellHipFail(SELLHIP_TOO_LARGE, "A rank's SELL layout is limited to 2^34 entries: use more ranks");
   sell->sliced_values   = sliced_units * SELLHIP_VALUE_UNIT;
   mirror->stored_values = value_units * SELLHIP_VALUE_UNIT;
-  /* The SIMD kernels load a whole register of offsets, where the last slice may have fewer. */
+  /* A spare unit, so that a layout of empty rows has the array too. */
   mirror->index_words = (index_units + 1) * SELLHIP_INDEX_UNIT;
   return TakeStep(builder, SELLHIP_STEP_PLACE_SLICE, count);
 }
@@ -192,7 +192,7 @@ SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSett
                                      SellHipMatMirror *mirror)
 {
   SellHipBuilder builder = {
-      .max_patterns    = SellHipDeviceIsHost() ? (int)SELLHIP_CPU_LANES : (int)SELLHIP_MAX_PATTERNS,
+      .max_patterns    = SELLHIP_MAX_PATTERNS,
       .lanes_per_piece = SellHipDeviceCurrent()->properties.wave_size,
   };
   SellHipStatus status = SellHipCsrRead(matrix, &builder.csr);

@@ -96,20 +96,11 @@ static inline SELLHIP_ANYWHERE void SellHipDescribeRows(const SellHipBuilder *bu
 }
 
 /* Writes all of a descriptor but its starts, and counts the units that it needs. */
-static inline SELLHIP_ANYWHERE void SellHipDescribeSlice(const SellHipBuilder *builder, int64_t number)
+static inline SELLHIP_ANYWHERE void SellHipFinishSlice(const SellHipBuilder *builder, int64_t number, int height,
+                                                       SellHipSlice slice, SellHipColumnRange range)
 {
-  const bool         is_piece = number >= builder->sell.slice_count;
-  const int          height   = is_piece ? 1 : builder->sell.height;
-  SellHipSlice       slice    = {0, 0, 0, 0, 1, 0};
-  SellHipColumnRange range    = {INT64_MAX, 0};
-  int                words;
+  int words;
 
-  if (is_piece) {
-    const SellHipRun run = SellHipRunOfPiece(builder, number - builder->sell.slice_count);
-
-    slice.width = (uint16_t)run.length;
-    SellHipWidenRange(builder, run, &range);
-  } else SellHipDescribeRows(builder, number, &slice, &range);
   if (slice.width) slice.base = (uint32_t)range.least;
   if (range.greatest - slice.base >= UINT16_MAX) slice.flags |= SELLHIP_SLICE_WIDE;
   words = slice.width * slice.patterns * (slice.flags & SELLHIP_SLICE_WIDE ? 2 : 1);
@@ -118,6 +109,21 @@ static inline SELLHIP_ANYWHERE void SellHipDescribeSlice(const SellHipBuilder *b
   builder->count[number]      = SellHipCeilDiv(slice.width * height, SELLHIP_VALUE_UNIT);
   builder->index_count[number] =
       SellHipCeilDiv(SellHipSliceHeaderWords(slice.flags, height) + words, SELLHIP_INDEX_UNIT);
+}
+
+static inline SELLHIP_ANYWHERE void SellHipDescribeSlice(const SellHipBuilder *builder, int64_t number)
+{
+  const bool         is_piece = number >= builder->sell.slice_count;
+  SellHipSlice       slice    = {0, 0, 0, 0, 1, 0};
+  SellHipColumnRange range    = {INT64_MAX, 0};
+
+  if (is_piece) {
+    const SellHipRun run = SellHipRunOfPiece(builder, number - builder->sell.slice_count);
+
+    slice.width = (uint16_t)run.length;
+    SellHipWidenRange(builder, run, &range);
+  } else SellHipDescribeRows(builder, number, &slice, &range);
+  SellHipFinishSlice(builder, number, is_piece ? 1 : builder->sell.height, slice, range);
 }
 
 static inline SELLHIP_ANYWHERE void SellHipPlaceSlice(const SellHipBuilder *builder, int64_t number)
