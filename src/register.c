@@ -10,6 +10,7 @@
 #include "mat/impls/sell/type.h"
 #include "sys/host.h"
 #include "sys/log.h"
+#include "sys/options.h"
 #include "vec/impls/sellhip/type.h"
 
 static PetscBool registered;

@@ -9,6 +9,7 @@ typedef struct {
   SellHipDeviceKind     kind;
   const char           *name; /* as -sellhip_device spells it */
   int                   ordinal;
+  bool                  is_idle; /* the emulator, on a rank that has left its GPU to another */
   SellHipProperties     properties;
   const SellHipBackend *backend;
 } SellHipDevice;
@@ -20,6 +21,7 @@ void SellHipDeviceRegisterCpu(const SellHipBackend *backend);
 /* Loads the back end if need be. Returns SELLHIP_UNAVAILABLE if it does not load or finds no device. */
 SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count);
 SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request);
+SellHipStatus SellHipDeviceOpenIdle(void);
 SellHipStatus SellHipDeviceClose(void);
 /* NULL while none is open. */
 const SellHipDevice *SellHipDeviceCurrent(void);

@@ -75,7 +75,10 @@ static SellHipStatus NewBlock(size_t bytes, Block **block)
   SellHipStatus         status;
   void                 *memory;
 
-  if (policy.limit && in_use + bytes > policy.limit) return OutOfMemory(bytes, "raise -sellhip_memory_limit");
+  if (policy.limit && in_use + bytes > policy.limit)
+    return OutOfMemory(bytes, SellHipDeviceCurrent()->is_idle
+                                  ? "this rank has left its GPU to another. Use -sellhip_gather none"
+                                  : "raise -sellhip_memory_limit");
   if (policy.limit && in_use + bytes_pooled + bytes > policy.limit) SellHipMemoryTrim();
   status = runtime->allocate(bytes, &memory);
   if (status == SELLHIP_OUT_OF_MEMORY && bytes_pooled) {

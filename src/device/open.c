@@ -73,16 +73,25 @@ SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count)
   return backends[kind]->runtime->count_devices(count);
 }
 
-SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request)
+static SellHipStatus Open(SellHipDevice opened, const SellHipOpenRequest *request)
 {
-  SellHipDevice opened = {.kind = kind, .name = kind_names[kind], .ordinal = request->ordinal};
-
-  if (!backends[kind]) SellHipTry(LoadModule(kind));
-  opened.backend = backends[kind];
+  if (!backends[opened.kind]) SellHipTry(LoadModule(opened.kind));
+  opened.backend = backends[opened.kind];
   SellHipTry(opened.backend->runtime->open(request, &opened.properties));
   SellHipDeviceSetCurrent(&opened);
   *SellHipDeviceCounters() = (SellHipCounters){0};
   return SELLHIP_OK;
+}
+
+SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request)
+{
+  return Open((SellHipDevice){.kind = kind, .name = kind_names[kind], .ordinal = request->ordinal}, request);
+}
+
+SellHipStatus SellHipDeviceOpenIdle(void)
+{
+  return Open((SellHipDevice){.kind = SELLHIP_DEVICE_EMULATOR, .name = "idle", .is_idle = true},
+              &(SellHipOpenRequest){.wave_size = 32});
 }
 
 SellHipStatus SellHipDeviceClose(void)

@@ -15,9 +15,10 @@ _Static_assert(sizeof(SellHipIndex) == sizeof(PetscInt) && sizeof(SellHipScalar)
 /* Opens the device that the options ask for, unless one is open, for SellHipDeviceCurrent() to return. A failure is
    not remembered. Fails on a second thread without -sellhip_any_thread. Not collective. */
 PETSC_INTERN PetscErrorCode SellHipUseDevice(void);
-/* False if an earlier rank of the node would take the same GPU. It opens none. */
-PETSC_INTERN PetscErrorCode SellHipRankIsFirstAtDevice(PetscBool *is_first);
-PETSC_INTERN PetscErrorCode SellHipDeviceShowHelp(void);
+/* The same, where no more than `busy_ranks` will compete for the cores. */
+PETSC_INTERN PetscErrorCode SellHipUseDeviceAmong(int busy_ranks);
+/* For a rank without rows. Unless a device is open, it opens the emulator for good, with little memory. */
+PETSC_INTERN PetscErrorCode SellHipUseIdleDevice(void);
 /* Prints one line that names the open device. */
 PETSC_INTERN PetscErrorCode SellHipDeviceView(PetscViewer viewer);
 
@@ -25,6 +26,11 @@ PETSC_INTERN PetscErrorCode SellHipDeviceView(PetscViewer viewer);
 PETSC_INTERN PetscBool SellHipDeviceIsPetscs(void);
 /* Waits for PETSc's device work and ours if the program has moved PETSc to another stream than the one we share. */
 PETSC_INTERN PetscErrorCode SellHipJoinPetscStream(void);
+
+static inline PetscBool SellHipDeviceIsIdle(void)
+{
+  return (PetscBool)(SellHipDeviceCurrent() && SellHipDeviceCurrent()->is_idle);
+}
 
 static inline PetscErrorCode SellHipErrorCode(SellHipStatus status)
 {
