@@ -1,5 +1,7 @@
 #include "comm/shortage.h"
 
+#include "comm/patience.h"
+
 static const SellHipSpan *current;
 
 /* The one that waits to be raised, while the memory policy keeps what has spilled. */
@@ -69,6 +71,7 @@ PetscErrorCode SellHipShareFailure(MPI_Comm comm, PetscErrorCode error)
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_size(comm, &ranks));
   worst[1] = SellHipHasShortage(ranks);
+  PetscCall(SellHipAwaitWorkers(comm));
   if (ranks > 1) PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, worst, 2, MPI_INT, MPI_MAX, comm));
   PetscCall(error);
   PetscCheck(!worst[0], PETSC_COMM_SELF, (PetscErrorCode)worst[0], "The call failed on another rank, which says why");

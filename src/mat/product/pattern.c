@@ -68,6 +68,18 @@ static PetscErrorCode RuleOutInodes(Mat block)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode MatMPIAIJAllocateRows(Mat C, const PetscInt own[], const PetscInt ghosts[], PetscInt **column,
+                                     PetscScalar **value)
+{
+  Mat block;
+
+  PetscFunctionBegin;
+  PetscCall(MatMPIAIJSetPreallocation(C, 0, own, 0, ghosts));
+  PetscCall(MatMPIAIJGetSeqAIJ(C, &block, NULL, NULL));
+  PetscCall(ClaimArrays(block, own, column, value));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The diagonal block is written in place. Only the ghosts go through MatSetValues(), which numbers them. */
 static PetscErrorCode SplitPattern(const SellHipCsrView *pattern, Mat C)
 {
@@ -89,9 +101,8 @@ static PetscErrorCode SplitPattern(const SellHipCsrView *pattern, Mat C)
     own[row]    = end - first;
     ghosts[row] = length - own[row];
   }
-  PetscCall(MatMPIAIJSetPreallocation(C, 0, own, 0, ghosts));
+  PetscCall(MatMPIAIJAllocateRows(C, own, ghosts, &own_column, &own_value));
   PetscCall(MatMPIAIJGetSeqAIJ(C, &block, NULL, NULL));
-  PetscCall(ClaimArrays(block, own, &own_column, &own_value));
   for (PetscInt row = 0; row < pattern->rows; row++) {
     const PetscInt *column = pattern->column + pattern->row_start[row], global = C->rmap->rstart + row;
 

@@ -3,6 +3,7 @@
    and norms also tell all ranks of a shortage of device memory, in the same message. */
 #include "vec/impls/sellhip/reductions.h"
 
+#include "comm/patience.h"
 #include "comm/shortage.h"
 #include "sys/log.h"
 #include "vec/impls/sellhip/fusion.h"
@@ -11,6 +12,7 @@
 static PetscErrorCode JoinRanks(Vec x, void *values, PetscInt count, MPI_Datatype type, MPI_Op operation)
 {
   PetscFunctionBegin;
+  PetscCall(SellHipAwaitWorkers(PetscObjectComm((PetscObject)x)));
   if (x->map->size > 1)
     PetscCallMPI(
         MPIU_Allreduce(MPI_IN_PLACE, values, (PetscMPIInt)count, type, operation, PetscObjectComm((PetscObject)x)));

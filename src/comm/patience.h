@@ -1,0 +1,12 @@
+/* MPI spins while it waits, and ranks without rows would take the cores from their worker's threads. So before the
+   calls in which they wait longest, they sleep until it has come too. */
+#pragma once
+
+#include "comm/gather.h"
+
+/* Collective. */
+PETSC_INTERN PetscErrorCode SellHipAwaitWorker(const SellHipGather *gather);
+/* Says that its ranks now work on what it has gathered; NULL for none. */
+PETSC_INTERN void SellHipWorkGathered(const SellHipGather *gather);
+/* Collective. The first, if such work is in progress on `comm`. */
+PETSC_INTERN PetscErrorCode SellHipAwaitWorkers(MPI_Comm comm);
