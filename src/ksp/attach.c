@@ -27,3 +27,11 @@ void *SellHipAttached(void *object, const char key[])
   if (container) PetscCallAbort(PETSC_COMM_SELF, PetscContainerGetPointer(container, &data));
   return data;
 }
+
+PetscErrorCode SellHipKeep(void *object, const char key[], void *kept)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscObjectCompose(object, key, kept));
+  PetscCall(PetscObjectDereference(kept));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,7 +1,8 @@
 #include "ksp/register.h"
 
-#include "ksp/offload/offload.h"
+#include "ksp/offload/placement.h"
 #include "ksp/pc/amg/amg.h"
+#include "ksp/pc/amg/replace.h"
 #include "ksp/pc/bjacobi/bjacobi.h"
 #include "ksp/pc/coarsest/coarsest.h"
 #include "ksp/pc/pbjacobi/pbjacobi.h"
@@ -12,6 +13,7 @@ PetscErrorCode KSPRegister_SellHip(void)
 {
   PetscFunctionBegin;
   PetscCall(PCRegisterAMG_SellHip());
+  PetscCall(PCRegisterReplacements_SellHip());
   PetscCall(OffloadInitialize());
   PetscCall(SellHipWrapKSPTypes());
   PetscCall(SellHipWrapPCTypes());

@@ -19,7 +19,7 @@ from compare import Line, beyond_rounding, first_difference, parse
 
 PETSC_TYPES = "-mat_type aij -vec_type standard -dm_mat_type aij -dm_vec_type standard"
 OUR_TYPES = "-mat_type sellhip -vec_type sellhip -dm_mat_type sellhip -dm_vec_type sellhip"
-SWITCH = "-sellhip -sellhip_min_entries 0 -sellhip_gather none"
+SWITCH = "-sellhip -sellhip_min_entries 0"
 VERDICTS = ("passed", "rounding", "limit", "skipped", "FAILED")
 
 
@@ -129,10 +129,11 @@ def judge(case: Case, settings: argparse.Namespace) -> list[tuple[str, str]]:
         verdict, remark = judge_run(case, device, outcome, expected.lines, round_otherwise)
         verdicts.append((verdict, f"{case} on {device}\n{remark}".strip()))
         if case.takes_switch and case.program.startswith(tuple(settings.switched.split())):
-            outcome = run(case, settings, f"{options} {petsc_types} {SWITCH}")
-            switched = replace(case, on_host=not outcome.kernels, limit_sign="")
-            verdict, remark = judge_run(switched, device, outcome, expected.lines, round_otherwise)
-            verdicts.append((verdict, f"{case} with -sellhip on {device}\n{remark}".strip()))
+            for gather in ["-sellhip_gather 1", "-sellhip_gather none"][: case.ranks]:
+                outcome = run(case, settings, f"{options} {petsc_types} {SWITCH} {gather}")
+                switched = replace(case, on_host=not outcome.kernels, limit_sign="")
+                verdict, remark = judge_run(switched, device, outcome, expected.lines, round_otherwise)
+                verdicts.append((verdict, f"{case} with -sellhip {gather} on {device}\n{remark}".strip()))
     return verdicts
 
 

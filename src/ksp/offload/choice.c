@@ -1,101 +1,35 @@
 #include "ksp/offload/choice.h"
 
+#include "ksp/offload/copies.h"
+#include "ksp/offload/gains.h"
+#include "ksp/offload/options.h"
 #include "ksp/offload/standin.h"
+#include "ksp/pc/amg/replace.h"
+#include "mat/impls/sell/parent.h"
 
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
-enum { LEAST_ENTRIES = 200000, LEAST_ITERATIONS = 10 };
+// clang-format off
+static const OffloadObstacle
+  host_preconditioner = {"the preconditioner lives on the host", "-pc_type sellhipamg, ilu or jacobi", PETSC_FALSE},
+  host_multigrid      = {"the preconditioner lives on the host", "-sellhip_replace_amg", PETSC_FALSE},
+  host_operator       = {"the operator is no assembled AIJ, BAIJ, SBAIJ or nest", "an assembled operator", PETSC_FALSE},
+  few_iterations      = {"it takes too few iterations to repay the copies", "-ksp_sellhip", PETSC_FALSE},
+  small_system        = {"the system is too small to gain", "-sellhip_min_entries 0", PETSC_FALSE},
+  shared_gpu          = {"its ranks would take turns at a GPU with others", "one rank for each GPU", PETSC_TRUE},
+  not_gathered        = {"its ranks share a GPU, and it cannot be gathered", "one rank for each GPU", PETSC_TRUE},
+  full_device         = {"the matrix does not fit the device", "more GPUs, or a higher -sellhip_memory_limit", PETSC_TRUE};
+// clang-format on
 
-static const OffloadObstacle host_preconditioner = {"the preconditioner lives on the host",
-                                                    "-pc_type sellhipamg, ilu or jacobi", PETSC_FALSE},
-                             host_operator       = {"the operator is no assembled AIJ, BAIJ, SBAIJ or nest",
-                                                    "an assembled operator", PETSC_FALSE},
-                             few_iterations      = {"it takes too few iterations to repay the copies", "-ksp_sellhip",
-                                                    PETSC_FALSE},
-                             small_system = {"the system is too small to gain", "-sellhip_min_entries 0", PETSC_FALSE},
-                             shared_gpu  = {"its ranks would take turns at a GPU", "one rank for each GPU", PETSC_TRUE},
-                             full_device = {"the matrix does not fit the device",
-                                            "more GPUs, or a higher -sellhip_memory_limit", PETSC_TRUE};
-
-static const char *const gather_names[] = {"auto", "none"};
-
-/* Without PetscOptionsBegin(), which would cost a small solver more than its solve. */
-PetscErrorCode OffloadReadOptions(PetscOptions database, OffloadOptions *options)
-{
-  char      gather[32] = "auto", device[32] = "";
-  PetscInt  position = 0;
-  PetscBool is_known, is_emulated;
-
-  PetscFunctionBegin;
-  *options = (OffloadOptions){0};
-  PetscCall(PetscOptionsGetBool(database, NULL, "-sellhip", &options->asks_for_all, NULL));
-  PetscCall(PetscOptionsGetBool(database, NULL, "-sellhip_report", &options->wants_report, NULL));
-  PetscCall(PetscOptionsGetString(database, NULL, "-sellhip_gather", gather, sizeof(gather), NULL));
-  PetscCall(PetscEListFind(PETSC_STATIC_ARRAY_LENGTH(gather_names), gather_names, gather, &position, &is_known));
-  PetscCheck(is_known, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE, "-sellhip_gather cannot be '%s'. Use auto or none",
-             gather);
-  options->shares_gpus = (PetscBool)(position == 1);
-  if (options->asks_for_all)
-    PetscCall(PetscOptionsGetString(NULL, NULL, "-sellhip_device", device, sizeof(device), NULL));
-  PetscCall(PetscStrcasecmp(device, "emulator", &is_emulated));
-  options->least_entries = is_emulated ? 0 : LEAST_ENTRIES;
-  PetscCall(PetscOptionsGetInt(database, NULL, "-sellhip_min_entries", &options->least_entries, NULL));
-  PetscCheck(options->least_entries >= 0, PETSC_COMM_SELF, PETSC_ERR_ARG_OUTOFRANGE,
-             "-sellhip_min_entries cannot be %" PetscInt_FMT ". Use 0 or more", options->least_entries);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode OffloadShowHelp(void)
-{
-  PetscBool wanted, flag;
-  PetscInt  number;
-
-  PetscFunctionBegin;
-  PetscCall(PetscOptionsHasHelp(NULL, &wanted));
-  if (!wanted || PetscGlobalRank != 0) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscOptionsBegin(PETSC_COMM_SELF, NULL, "sellhip solver options", "KSP");
-  PetscCall(PetscOptionsBool("-sellhip", "Every solver that gains runs on the device", NULL, PETSC_FALSE, &flag, NULL));
-  PetscCall(PetscOptionsBool("-ksp_sellhip", "The solver with this prefix does", NULL, PETSC_FALSE, &flag, NULL));
-  PetscCall(PetscOptionsInt("-sellhip_min_entries", "A smaller system stays on the host", NULL, LEAST_ENTRIES, &number,
-                            NULL));
-  PetscCall(PetscOptionsEList("-sellhip_gather", "With none, ranks that share a GPU all use it", NULL, gather_names,
-                              PETSC_STATIC_ARRAY_LENGTH(gather_names), gather_names[0], &number, NULL));
-  PetscCall(
-      PetscOptionsBool("-sellhip_report", "At the end, say where each solver ran", NULL, PETSC_FALSE, &flag, NULL));
-  PetscOptionsEnd();
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode KSPIteratesEnough(KSP ksp, PetscBool *enough)
-{
-  PetscBool only_applies;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &only_applies, KSPPREONLY, "none", ""));
-  *enough = (PetscBool)(!only_applies && ksp->max_it >= LEAST_ITERATIONS);
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* A PC that has no type yet will get a factor, or block Jacobi. */
-PetscErrorCode PCRunsOnDevice(PC pc, PetscBool *runs)
-{
-  PetscBool     is_factor, is_in_place = PETSC_FALSE, is_petscs = PETSC_TRUE;
-  MatSolverType package = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &is_factor, PCILU, PCICC, ""));
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, runs, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI, PCSOR,
-                                      PCBJACOBI, PCASM, PCMG, PCGAMG, PCSELLHIPAMG, PCFIELDSPLIT, PCCOMPOSITE, PCKSP,
-                                      ""));
-  if (is_factor) {
-    PetscCall(PCFactorGetUseInPlace(pc, &is_in_place));
-    PetscCall(PCFactorGetMatSolverType(pc, &package));
-    is_petscs = (PetscBool)(!package || !strcmp(package, MATSOLVERPETSC) || !strcmp(package, MATSOLVERSELLHIP));
-  }
-  if (!((PetscObject)pc)->type_name || (is_factor && !is_in_place && is_petscs)) *runs = PETSC_TRUE;
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
+typedef struct {
+  PC             pc;
+  KSP            ksp;
+  OffloadScope   scope;
+  OffloadOptions options;
+  PetscBool      is_insisted; /* by -ksp_sellhip */
+  PetscBool      is_our_amg;  /* which works on the device in any case */
+} Request;
 
 static PetscErrorCode HoldsOnAllRanks(PC pc, PetscBool holds_here, PetscBool *holds)
 {
@@ -107,73 +41,157 @@ static PetscErrorCode HoldsOnAllRanks(PC pc, PetscBool holds_here, PetscBool *ho
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* A mirror and a CSR, and as much again for the preconditioner and the vectors. */
-static PetscErrorCode Fits(PC pc, PetscLogDouble local_entries, PetscBool *fits)
+/* A mirror and a CSR, and as much again for the preconditioner and the vectors. Only the workers open the device. */
+static PetscErrorCode Fits(PC pc, const SellHipGather *gather, PetscLogDouble local_entries, PetscBool *fits)
 {
-  size_t available = 0;
+  PetscInt64 entries   = (PetscInt64)local_entries;
+  size_t     available = 0;
 
   PetscFunctionBegin;
-  PetscCall(SellHipUseDevice());
-  SellHipCall(SellHipMemoryAvailable(&available));
-  PetscCall(HoldsOnAllRanks(
-      pc, (PetscBool)(4 * local_entries * (sizeof(PetscScalar) + sizeof(PetscInt)) <= (double)available), fits));
+  if (gather) PetscCall(SellHipGatherCount(gather, entries, NULL, &entries));
+  if (!gather || SellHipIsWorker(gather)) {
+    PetscCall(SellHipUseDeviceAmong(gather ? gather->workers : PetscGlobalSize));
+    SellHipCall(SellHipMemoryAvailable(&available));
+  }
+  PetscCall(HoldsOnAllRanks(pc,
+                            (PetscBool)(entries < PETSC_MAX_INT &&
+                                        4 * (size_t)entries * (sizeof(PetscScalar) + sizeof(PetscInt)) <= available),
+                            fits));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* One cycle of a multigrid is work enough. Any other PC needs a KSP that iterates, unless the program applies it. */
+static PetscErrorCode WorksEnough(const Request *request, PetscBool *enough)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)request->pc, enough, PCMG, PCGAMG, ""));
+  if (!*enough && request->ksp) PetscCall(KSPIteratesEnough(request->ksp, enough));
+  else if (!*enough) *enough = (PetscBool)(request->scope.depth == 0);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CanGather(PC pc, const OffloadChoice *choice, PetscBool *can)
+{
+  PetscFunctionBegin;
+  PetscCall(PCMayGather(pc, can));
+  if (*can) PetscCall(MatCanGather(pc->pmat, can));
+  if (*can && !choice->moves_pc_alone) PetscCall(MatCanGather(pc->mat, can));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Ranks that share a GPU all use it only if they are told to, and none has given it up. */
+static PetscErrorCode ChooseRanks(const Request *request, OffloadChoice *choice)
+{
+  const PC       pc     = request->pc;
+  SellHipGather *gather = NULL;
+  PetscBool      can    = PETSC_FALSE, is_ours;
+
+  PetscFunctionBegin;
+  if (request->options.workers)
+    PetscCall(SellHipGatherCreate(PetscObjectComm((PetscObject)pc), request->options.workers, &gather));
+  if (gather && gather->workers == gather->size) choice->obstacle = NULL;
+  else {
+    if (gather && gather->workers) PetscCall(CanGather(pc, choice, &can));
+    if (can) PetscCall(OffloadKeepGather(pc, gather, &choice->gather));
+    else if (!gather || request->is_insisted) PetscCall(HoldsOnAllRanks(pc, (PetscBool)!SellHipDeviceIsIdle(), &can));
+    choice->obstacle = can ? NULL : gather && gather->workers ? &not_gathered : &shared_gpu;
+  }
+  PetscCall(PetscFree(gather));
+  /* The program itself may multiply by such a matrix, on every rank. */
+  PetscCall(MatIsSellHip(pc->pmat, &is_ours));
+  if (is_ours) PetscCall(SellHipUseDevice());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* The device is opened last, since that takes a good part of a second. */
-static PetscErrorCode FindObstacle(PC pc, KSP ksp, const OffloadOptions *options, PetscBool is_insisted,
-                                   const OffloadObstacle **obstacle)
+static PetscErrorCode ChooseOutermost(const Request *request, OffloadChoice *choice)
 {
+  const PC       pc      = request->pc;
   PetscLogDouble entries = 0, local_entries = 0;
-  PetscBool      holds;
+  PetscBool      holds = PETSC_TRUE;
 
   PetscFunctionBegin;
-  *obstacle = &host_operator;
-  PetscCall(MatCanStandIn(pc->mat, &holds));
+  choice->obstacle = &few_iterations;
+  if (!request->is_insisted && !request->is_our_amg) PetscCall(WorksEnough(request, &holds));
   if (!holds) PetscFunctionReturn(PETSC_SUCCESS);
 
-  *obstacle = &few_iterations;
-  if (ksp && !is_insisted) PetscCall(KSPIteratesEnough(ksp, &holds));
-  if (!holds) PetscFunctionReturn(PETSC_SUCCESS);
+  choice->obstacle = &small_system;
+  PetscCall(MatCountStandIn(choice->moves_pc_alone ? pc->pmat : pc->mat, &entries, &local_entries));
+  if (!request->is_insisted && !request->is_our_amg && entries < (PetscLogDouble)request->options.least_entries)
+    PetscFunctionReturn(PETSC_SUCCESS);
 
-  *obstacle = &small_system;
-  PetscCall(MatCountStandIn(pc->mat, &entries, &local_entries));
-  if (!is_insisted && entries < (PetscLogDouble)options->least_entries) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(ChooseRanks(request, choice));
+  if (choice->obstacle) PetscFunctionReturn(PETSC_SUCCESS);
 
-  *obstacle = &shared_gpu;
-  if (!is_insisted && !options->shares_gpus) {
-    PetscCall(SellHipRankIsFirstAtDevice(&holds));
-    PetscCall(HoldsOnAllRanks(pc, holds, &holds));
-  }
-  if (!holds) PetscFunctionReturn(PETSC_SUCCESS);
-
-  PetscCall(Fits(pc, local_entries, &holds));
-  PetscCheck(holds || !is_insisted, PetscObjectComm((PetscObject)pc), PETSC_ERR_MEM,
+  PetscCall(Fits(pc, choice->gather, local_entries, &holds));
+  PetscCheck(holds || !request->is_insisted, PetscObjectComm((PetscObject)pc), PETSC_ERR_MEM,
              "The matrix does not fit the device. Use %s, or drop -%sksp_sellhip to solve on the host",
              full_device.advice, ((PetscObject)pc)->prefix ? ((PetscObject)pc)->prefix : "");
-  *obstacle = holds ? NULL : &full_device;
+  choice->obstacle = holds ? NULL : &full_device;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode OffloadChoose(PC pc, KSP ksp, PetscBool is_nested, OffloadChoice *choice)
+static PetscErrorCode FindObstacle(const Request *request, OffloadChoice *choice)
 {
-  const PetscObject solver = ksp ? (PetscObject)ksp : (PetscObject)pc;
-  OffloadOptions    options;
-  PetscBool         is_named, runs;
+  const PC  pc = request->pc;
+  PetscBool holds, is_hypre;
 
   PetscFunctionBegin;
-  PetscCall(OffloadReadOptions(solver->options, &options));
-  *choice = (OffloadChoice){.is_asked    = (PetscBool)(options.asks_for_all || is_nested),
-                            .is_nested   = is_nested,
-                            .is_reported = options.wants_report};
-  PetscCall(PetscOptionsGetBool(solver->options, solver->prefix, "-ksp_sellhip", &choice->is_asked, &is_named));
-  if (!choice->is_asked) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(PCRunsOnDevice(pc, &runs));
-  if (!runs) choice->obstacle = &host_preconditioner;
-  else if (!is_nested) PetscCall(FindObstacle(pc, ksp, &options, is_named, &choice->obstacle));
-  choice->is_moved = (PetscBool)!choice->obstacle;
-  if (choice->obstacle)
-    PetscCall(PetscInfo(solver, "The solver stays on the host, since %s\n", choice->obstacle->cause));
-  else PetscCall(PetscInfo(solver, "The solver moves to the device, with copies of its operators\n"));
+  PetscCall(PCRunsOnDevice(pc, &holds));
+  PetscCall(PetscObjectTypeCompare((PetscObject)pc, PCHYPRE, &is_hypre));
+  choice->obstacle = holds ? NULL : is_hypre ? &host_multigrid : &host_preconditioner;
+  if (!holds || (choice->is_nested && !choice->is_nested_in_gathered)) PetscFunctionReturn(PETSC_SUCCESS);
+
+  choice->obstacle = &host_operator;
+  PetscCall(MatCanStandIn(pc->mat, &holds));
+  if (!holds && request->is_our_amg) PetscCall(MatCanStandIn(pc->pmat, &choice->moves_pc_alone));
+  if (!holds && !choice->moves_pc_alone) PetscFunctionReturn(PETSC_SUCCESS);
+
+  if (!choice->is_nested) PetscCall(ChooseOutermost(request, choice));
+  else {
+    PetscCall(CanGather(pc, choice, &holds));
+    if (holds) PetscCall(OffloadKeepGather(pc, request->scope.gather, &choice->gather));
+    choice->obstacle = holds ? NULL : &not_gathered;
+  }
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Settle(PC pc, OffloadChoice *choice)
+{
+  PetscFunctionBegin;
+  choice->is_moved = (PetscBool)!choice->obstacle;
+  if (choice->obstacle) PetscCall(PetscInfo(pc, "The solver stays on the host, since %s\n", choice->obstacle->cause));
+  else
+    PetscCall(PetscInfo(pc, "The solver moves to the device, with %scopies of its operators\n",
+                        choice->gather ? "gathered " : ""));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Within a gathered solver, one on fewer ranks is a block's, or the twin that stands for those. */
+PetscErrorCode OffloadChoose(PC pc, KSP ksp, OffloadScope scope, OffloadChoice *choice)
+{
+  const PetscObject solver  = ksp ? (PetscObject)ksp : (PetscObject)pc;
+  Request           request = {.pc = pc, .ksp = ksp, .scope = scope};
+
+  PetscFunctionBegin;
+  *choice = (OffloadChoice){.is_nested = scope.is_moved, .is_nested_in_gathered = (PetscBool)(scope.gather != NULL)};
+  if (scope.gather && scope.gather->comm != PetscObjectComm(solver)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(OffloadReadOptions(solver->options, &request.options));
+  choice->is_asked    = (PetscBool)(request.options.asks_for_all || choice->is_nested);
+  choice->is_reported = request.options.wants_report;
+  PetscCall(
+      PetscOptionsGetBool(solver->options, solver->prefix, "-ksp_sellhip", &choice->is_asked, &request.is_insisted));
+  if (!choice->is_asked) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PCIsSellHipAMG(pc, &request.is_our_amg));
+  PetscCall(FindObstacle(&request, choice));
+  if (choice->obstacle) choice->gather = NULL, choice->moves_pc_alone = PETSC_FALSE;
+  PetscCall(Settle(pc, choice));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OffloadConfirm(PC pc, PetscBool can_gather, OffloadChoice *choice)
+{
+  if (can_gather == choice->is_moved) return PETSC_SUCCESS;
+  choice->obstacle = can_gather ? NULL : &not_gathered;
+  return Settle(pc, choice);
 }

@@ -1,19 +1,14 @@
-/* Whether a solver moves to the device, by the options and by what it would gain. */
+/* Whether a solver moves to the device, and onto which ranks, by the options and by what it would gain. */
 #pragma once
 
-#include "sys/sellhipimpl.h"
+#include "ksp/offload/gathered/kinds.h"
 
-#include <petscksp.h>
-
+/* Of the calls in progress. */
 typedef struct {
-  PetscBool asks_for_all, wants_report;
-  PetscBool shares_gpus; /* even ranks that have no GPU to themselves use one */
-  PetscInt  least_entries;
-} OffloadOptions;
-
-/* `database` may be NULL, for the global one. */
-PETSC_INTERN PetscErrorCode OffloadReadOptions(PetscOptions database, OffloadOptions *options);
-PETSC_INTERN PetscErrorCode OffloadShowHelp(void);
+  int                  depth;
+  PetscBool            is_moved; /* a solver that is set up now moves with the one around it */
+  const SellHipGather *gather;   /* of that one; may be NULL */
+} OffloadScope;
 
 /* Why a solver stays on the host, and what would change that. */
 typedef struct {
@@ -22,12 +17,14 @@ typedef struct {
 } OffloadObstacle;
 
 typedef struct {
-  PetscBool              is_asked, is_moved, is_nested, is_reported;
-  const OffloadObstacle *obstacle; /* if it is asked for and not moved */
+  PetscBool              is_asked, is_moved, is_reported;
+  PetscBool              is_nested, is_nested_in_gathered;
+  PetscBool              moves_pc_alone; /* its KSP has an operator that lives on the host */
+  const OffloadObstacle *obstacle;       /* if it is asked for and not moved */
+  const SellHipGather   *gather;         /* which the PC keeps; NULL if all ranks keep their rows */
 } OffloadChoice;
 
-/* Collective. `ksp` may be NULL. A nested solver is one within another that has moved. */
-PETSC_INTERN PetscErrorCode OffloadChoose(PC pc, KSP ksp, PetscBool is_nested, OffloadChoice *choice);
-PETSC_INTERN PetscErrorCode PCRunsOnDevice(PC pc, PetscBool *runs);
-/* Whether it does enough with b and x to repay their copies, as a smoother does not. */
-PETSC_INTERN PetscErrorCode KSPIteratesEnough(KSP ksp, PetscBool *enough);
+/* Collective. `ksp` may be NULL. */
+PETSC_INTERN PetscErrorCode OffloadChoose(PC pc, KSP ksp, OffloadScope scope, OffloadChoice *choice);
+/* For a PC that has a kind, once it is known whether that can take it. */
+PETSC_INTERN PetscErrorCode OffloadConfirm(PC pc, PetscBool can_gather, OffloadChoice *choice);

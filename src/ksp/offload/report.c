@@ -1,5 +1,7 @@
 #include "ksp/offload/report.h"
 
+#include "ksp/offload/gains.h"
+#include "ksp/pc/amg/replace.h"
 #include "mat/impls/sell/parent.h"
 
 #include <petsc/private/kspimpl.h>
@@ -15,6 +17,7 @@ typedef struct {
   const OffloadObstacle *obstacle;
   const char            *advice;
   PetscInt64             solves, vector_bytes; /* the second is that of one vector for each iteration */
+  int                    ranks, workers;       /* 0 unless it is gathered */
   OffloadFigures         sum;
 } Row;
 
@@ -33,6 +36,7 @@ static PetscBool CopiesVectors(const Row *row)
 static const char *Advice(const Row *row)
 {
   if (row->obstacle) return row->obstacle->advice;
+  if (CopiesVectors(row) && row->sum.has_served_callbacks) return "no monitor or convergence test of the program's own";
   if (CopiesVectors(row)) return "inner solvers that run on the device: ilu, sor or sellhipamg";
   return row->advice;
 }
@@ -46,6 +50,7 @@ static void PrintTable(FILE *file)
             (long long)row->solves, (long long)row->sum.iterations, row->sum.seconds,
             (long long)(row->sum.downloaded / PetscMax(row->sum.iterations, 1)), Advice(row));
     if (row->obstacle) fprintf(file, " (%s)", row->obstacle->cause);
+    if (row->workers) fprintf(file, " (%d ranks gathered on %d)", row->ranks, row->workers);
     fprintf(file, "\n");
   }
   if (!report.count) fprintf(file, "No KSP has solved anything\n");
@@ -102,14 +107,15 @@ static PetscErrorCode Describe(KSP ksp, const OffloadChoice *choice, OffloadFigu
   PetscCall(MatIsSellHip(ksp->pc->mat, &is_ours));
   PetscCall(MatIsSellHip(ksp->pc->pmat, &has_our_pmat));
   PetscCall(PCRunsOnDevice(ksp->pc, &runs));
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp->pc, PCSELLHIPAMG, &is_our_amg));
+  PetscCall(PCIsSellHipAMG(ksp->pc, &is_our_amg));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_other_amg, PCGAMG, PCHYPRE, ""));
-  *row = (Row){.operator_place = choice->is_moved || is_ours ? device : "host",
+  *row = (Row){.operator_place = (choice->is_moved && !choice->moves_pc_alone) || is_ours ? device : "host",
                .pc_place       = is_our_amg || (runs && (choice->is_moved || has_our_pmat)) ? device : "host",
                .obstacle       = is_ours ? NULL : choice->obstacle,
                .advice         = "-"};
   if (!choice->is_asked && !is_ours) row->advice = "-sellhip";
-  else if (is_other_amg) row->advice = "-pc_type sellhipamg";
+  else if (is_other_amg && !is_our_amg) row->advice = "-sellhip_replace_amg";
+  if (choice->is_moved && choice->gather) row->ranks = choice->gather->size, row->workers = choice->gather->workers;
   PetscCall(PetscSNPrintf(row->solver, sizeof(row->solver), "%s%s with %s", prefix ? prefix : "",
                           ((PetscObject)ksp)->type_name, ((PetscObject)ksp->pc)->type_name));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -137,5 +143,6 @@ PetscErrorCode OffloadRecord(KSP ksp, const OffloadChoice *choice, OffloadFigure
   row->sum.downloaded += figures.downloaded;
   row->sum.seconds += figures.seconds;
   if (figures.has_launched) row->sum.has_launched = PETSC_TRUE;
+  if (figures.has_served_callbacks) row->sum.has_served_callbacks = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

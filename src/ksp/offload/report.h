@@ -2,12 +2,14 @@
 #pragma once
 
 #include "ksp/offload/choice.h"
+#include "ksp/offload/options.h"
 
 /* Of one solve, with the set-up before it, on this rank. */
 typedef struct {
   PetscInt64     iterations, downloaded;
   PetscLogDouble seconds;
-  PetscBool      has_launched; /* any kernel of ours */
+  PetscBool      has_launched;         /* any kernel of ours */
+  PetscBool      has_served_callbacks; /* with x in the program's layout */
 } OffloadFigures;
 
 /* Once in each PetscInitialize(). */

@@ -3,6 +3,7 @@
 PetscErrorCode OffloadSwapIn(void *place, void *stand_in, OffloadSwap *swap)
 {
   PetscFunctionBegin;
+  *swap = (OffloadSwap){0};
   memcpy(&swap->own, place, sizeof(PetscObject));
   if (swap->own == stand_in) PetscFunctionReturn(PETSC_SUCCESS);
   swap->stand_in = stand_in;

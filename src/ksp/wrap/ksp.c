@@ -1,7 +1,8 @@
 /* Each setup and solve of a KSP is a span in the sense of comm/shortage.h. A full device then gives an error on all
    ranks, at a point where the KSP is whole and can be used again. */
 #include "ksp/attach.h"
-#include "ksp/offload/offload.h"
+#include "ksp/offload/ksp.h"
+#include "ksp/plain.h"
 #include "ksp/wrap.h"
 #include "ksp/wrap/pc.h"
 
@@ -17,6 +18,8 @@ typedef struct {
     PetscErrorCode (*setup)(KSP), (*solve)(KSP);
     PetscBool setupnewmatrix;
   } parent;
+  PetscBool is_set_up;
+  uint64_t  layout; /* of its work vectors, as in OffloadSolve */
   /* The program's own, while ours stand in for them. */
   PetscErrorCode (*converged)(KSP, PetscInt, PetscReal, KSPConvergedReason *, void *);
   PetscErrorCode (*postsolve)(KSP, Vec, Vec, void *);
@@ -57,11 +60,10 @@ static PetscErrorCode KSPPostSolve_Shortage(KSP ksp, Vec b, Vec x, void *context
 }
 
 /* The ranks meet within the span, where a shortage only stops the iteration. It is raised after the solve. */
-static PetscErrorCode SolveInSpan(KSP ksp)
+static PetscErrorCode SolveInSpan(KSP ksp, Wrapper *wrapper)
 {
-  Wrapper        *wrapper = SellHipAttached(ksp, wrapper_key);
-  SellHipSpan     span    = {.hurry = StopIterating, .context = ksp};
-  const PetscBool counts  = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
+  SellHipSpan     span   = {.hurry = StopIterating, .context = ksp};
+  const PetscBool counts = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
   PetscErrorCode  error;
 
   PetscFunctionBegin;
@@ -79,13 +81,39 @@ static PetscErrorCode SolveInSpan(KSP ksp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode KSPSolve_Wrapper(KSP ksp);
+
+/* A solver that has moved onto other ranks, as with a new preconditioner, needs new work vectors. */
+static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, uint64_t layout)
+{
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  if (wrapper->is_set_up && wrapper->layout != layout) {
+    PetscTryTypeMethod(ksp, reset);
+    PetscCall(VecDestroyVecs(ksp->nwork, &ksp->work));
+    ksp->nwork = 0;
+  }
+  wrapper->is_set_up = PETSC_TRUE;
+  wrapper->layout    = layout;
+  error              = wrapper->parent.setup(ksp);
+  /* Not before now, as options and the setup itself may choose the method. */
+  if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
+  ksp->ops->solve = KSPSolve_Wrapper;
+  PetscCall(error);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
 {
-  OffloadSolve solve = {0};
+  Wrapper       *wrapper = SellHipAttached(ksp, wrapper_key);
+  OffloadSolve   solve   = {0};
+  PetscErrorCode error   = PETSC_SUCCESS;
 
   PetscFunctionBegin;
   PetscCall(OffloadBeginSolve(ksp, &solve));
-  PetscCall(OffloadEndSolve(ksp, &solve, SolveInSpan(ksp)));
+  if (wrapper->layout != solve.layout) error = SetUpParent(ksp, wrapper, solve.layout);
+  PetscCall(OffloadEndSolve(ksp, &solve, error ? error : SolveInSpan(ksp, wrapper)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -106,19 +134,14 @@ static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
   if (ksp->setupstage == KSP_SETUP_NEWMATRIX && !wrapper->parent.setupnewmatrix) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(OffloadBeginKSPSetUp(ksp, &offload));
   counts = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
-  error  = wrapper->parent.setup(ksp);
+  error  = SetUpParent(ksp, wrapper, offload.layout);
   SellHipSpanEnd(&span);
   PetscCall(OffloadEndKSPSetUp(ksp, &offload, error));
-  /* Not before now, as options and the setup itself may choose the method. */
-  if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
-  ksp->ops->solve = KSPSolve_Wrapper;
   if (!counts) PetscFunctionReturn(PETSC_SUCCESS);
   /* Should this setup or the PC's now raise a shortage, the next KSPSetUp() must not make the work vectors again. */
   ksp->setupstage = KSP_SETUP_NEWMATRIX;
-#if PETSC_VERSION_LT(3, 26, 0)
   /* Only the end of a solve undoes the scaling of the matrix. */
-  PetscCall(SellHipPCDeferShortage(ksp->pc, ksp->dscale));
-#endif
+  PetscCall(SellHipPCDeferShortage(ksp->pc, KSPScalesDiagonally(ksp)));
   PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)ksp), PETSC_SUCCESS));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -131,6 +154,7 @@ static PetscErrorCode Create(const Type *type, KSP ksp)
   PetscCall(type->parent_create(ksp));
   PetscCall(SellHipAttach(ksp, wrapper_key, sizeof(*wrapper), &wrapper));
   wrapper->type                  = type;
+  wrapper->is_set_up             = PETSC_FALSE;
   wrapper->parent.setup          = ksp->ops->setup;
   wrapper->parent.setupnewmatrix = ksp->setupnewmatrix;
   ksp->ops->setup                = KSPSetUp_Wrapper;
@@ -160,6 +184,7 @@ PetscErrorCode SellHipWrapKSPTypes(void)
   PetscFunctionBegin;
   PetscCall(KSPInitializePackage());
   observe_operators = NULL;
+  KSPNoteWrapper(KSPSetUp_Wrapper);
   for (Type *const *type = types; *type; type++) {
     (*type)->solve = NULL;
     PetscCall(PetscFunctionListFind(KSPList, (*type)->name, &(*type)->parent_create));

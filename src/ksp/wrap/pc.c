@@ -3,16 +3,17 @@
 #include "ksp/wrap/pc.h"
 
 #include "ksp/attach.h"
-#include "ksp/offload/offload.h"
+#include "ksp/offload/pc.h"
 #include "ksp/wrap.h"
 #include "vec/impls/sellhip/type.h"
 
 /* PETSc's types that may work on the device, or hold a solver that does. */
 static const char *const petsc_types[] = {
-    "asm",        "bddc",     "bjacobi",      "cholesky",  "composite", "cp",    "deflation", "eisenstat", "exotic",
-    "fieldsplit", "galerkin", "gamg",         "gasm",      "hmg",       "hpddm", "icc",       "ilu",       "jacobi",
-    "kaczmarz",   "ksp",      "lmvm",         "lsc",       "lu",        "mat",   "mg",        "ml",        "nn",
-    "patch",      "pbjacobi", "redistribute", "redundant", "sor",       "svd",   "telescope", "tfs",       "vpbjacobi"};
+    "asm",    "bddc",       "bjacobi",   "cholesky", "composite", "cp",       "deflation",    "eisenstat",
+    "exotic", "fieldsplit", "galerkin",  "gamg",     "gasm",      "hmg",      "hpddm",        "hypre",
+    "icc",    "ilu",        "jacobi",    "kaczmarz", "ksp",       "lmvm",     "lsc",          "lu",
+    "mat",    "mg",         "ml",        "nn",       "patch",     "pbjacobi", "redistribute", "redundant",
+    "sor",    "svd",        "telescope", "tfs",      "vpbjacobi"};
 
 typedef struct {
   SellHipPC          self;
@@ -68,7 +69,7 @@ typedef struct {
 static PetscErrorCode BeginApply(PC pc, Vec x, Call *call)
 {
   PetscFunctionBegin;
-  PetscCall(OffloadBeginPCCall(pc, &call->offload));
+  PetscCall(OffloadBeginCall(pc, OFFLOAD_SWAP, &call->offload));
   call->raises_shortage = (PetscBool)(SellHipPCBeginSpan(pc, x, &call->span) && call->span.ranks == 1);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -77,7 +78,7 @@ static PetscErrorCode BeginApply(PC pc, Vec x, Call *call)
 static PetscErrorCode BeginMatApply(PC pc, Call *call)
 {
   PetscFunctionBegin;
-  PetscCall(OffloadBeginPCCall(pc, &call->offload));
+  PetscCall(OffloadBeginCall(pc, OFFLOAD_SWAP, &call->offload));
   call->raises_shortage = (PetscBool)(SellHipPCBeginSpan(pc, NULL, &call->span) &&
                                       (call->span.ranks == 1 || strcmp(((PetscObject)pc)->type_name, PCBJACOBI) != 0));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -88,66 +89,85 @@ static PetscErrorCode End(PC pc, Call *call, PetscErrorCode error)
 {
   PetscFunctionBegin;
   SellHipSpanEnd(&call->span);
-  PetscCall(OffloadEndPCCall(pc, &call->offload, error));
+  PetscCall(OffloadEndCall(pc, &call->offload, error));
   if (call->raises_shortage) PetscCall(SellHipShareFailure(PetscObjectComm((PetscObject)pc), PETSC_SUCCESS));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode OwnMethod(PC pc, const OffloadApplication *a)
+{
+  Wrapper *const           wrapper = SellHipAttached(pc, wrapper_key);
+  const OffloadRichardson *r       = &a->richardson;
+
+  if (r->done)
+    return Dispatch(pc, wrapper, applyrichardson, a->x, a->y, r->work, r->rtol, r->atol, r->dtol, r->most,
+                    r->guess_is_zero, r->done, r->reason);
+  return a->is_transposed ? Dispatch(pc, wrapper, applytranspose, a->x, a->y)
+                          : Dispatch(pc, wrapper, apply, a->x, a->y);
+}
+
+static PetscErrorCode Apply(PC pc, const OffloadApplication *application)
+{
+  Call call = {0};
+
+  PetscFunctionBegin;
+  PetscCall(BeginApply(pc, application->x, &call));
+  PetscCall(End(pc, &call, OffloadApply(pc, application)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCApply_Wrapper(PC pc, Vec x, Vec y)
 {
-  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
-  Call     call    = {0};
-
-  PetscFunctionBegin;
-  PetscCall(BeginApply(pc, x, &call));
-  PetscCall(End(pc, &call, Dispatch(pc, wrapper, apply, x, y)));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return Apply(pc, &(OffloadApplication){.own_method = OwnMethod, .x = x, .y = y});
 }
 
 static PetscErrorCode PCApplyTranspose_Wrapper(PC pc, Vec x, Vec y)
 {
-  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
-  Call     call    = {0};
+  return Apply(pc, &(OffloadApplication){.own_method = OwnMethod, .x = x, .y = y, .is_transposed = PETSC_TRUE});
+}
 
-  PetscFunctionBegin;
-  PetscCall(BeginApply(pc, x, &call));
-  PetscCall(End(pc, &call, Dispatch(pc, wrapper, applytranspose, x, y)));
-  PetscFunctionReturn(PETSC_SUCCESS);
+static PetscErrorCode PCApplyRichardson_Wrapper(PC pc, Vec b, Vec x, Vec work, PetscReal rtol, PetscReal atol,
+                                                PetscReal dtol, PetscInt most, PetscBool guess_is_zero, PetscInt *done,
+                                                PCRichardsonConvergedReason *reason)
+{
+  return Apply(pc, &(OffloadApplication){
+                       OwnMethod, b, x, PETSC_FALSE, {work, rtol, atol, dtol, most, done, guess_is_zero, reason}});
+}
+
+static PetscErrorCode MatApply(PC pc, PetscBool is_transposed, Mat X, Mat Y)
+{
+  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
+
+  if (OffloadGatherInPlace(pc))
+    return OffloadApplyToColumns(pc, (OffloadApplication){.own_method = OwnMethod, .is_transposed = is_transposed}, X,
+                                 Y);
+#if PETSC_VERSION_GE(3, 24, 0)
+  if (is_transposed) return Dispatch(pc, wrapper, matapplytranspose, X, Y);
+#endif
+  return Dispatch(pc, wrapper, matapply, X, Y);
 }
 
 static PetscErrorCode PCMatApply_Wrapper(PC pc, Mat X, Mat Y)
 {
-  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
-  Call     call    = {0};
+  Call call = {0};
 
   PetscFunctionBegin;
   PetscCall(BeginMatApply(pc, &call));
-  PetscCall(End(pc, &call, Dispatch(pc, wrapper, matapply, X, Y)));
+  PetscCall(End(pc, &call, MatApply(pc, PETSC_FALSE, X, Y)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 #if PETSC_VERSION_GE(3, 24, 0)
 static PetscErrorCode PCMatApplyTranspose_Wrapper(PC pc, Mat X, Mat Y)
 {
-  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
-  Call     call    = {0};
+  Call call = {0};
 
   PetscFunctionBegin;
   PetscCall(BeginMatApply(pc, &call));
-  PetscCall(End(pc, &call, Dispatch(pc, wrapper, matapplytranspose, X, Y)));
+  PetscCall(End(pc, &call, MatApply(pc, PETSC_TRUE, X, Y)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 #endif
-
-/* KSPRICHARDSON calls this, within the span of its solve. */
-static PetscErrorCode PCApplyRichardson_Wrapper(PC pc, Vec b, Vec x, Vec work, PetscReal rtol, PetscReal atol,
-                                                PetscReal dtol, PetscInt most, PetscBool guess_is_zero, PetscInt *done,
-                                                PCRichardsonConvergedReason *reason)
-{
-  Wrapper *wrapper = SellHipAttached(pc, wrapper_key);
-
-  return Dispatch(pc, wrapper, applyrichardson, b, x, work, rtol, atol, dtol, most, guess_is_zero, done, reason);
-}
 
 static PetscErrorCode PCSetUpOnBlocks_Wrapper(PC pc)
 {
@@ -155,11 +175,11 @@ static PetscErrorCode PCSetUpOnBlocks_Wrapper(PC pc)
   Call     call    = {0};
 
   PetscFunctionBegin;
-  PetscCall(OffloadBeginPCCall(pc, &call.offload));
+  PetscCall(OffloadBeginCall(pc, OFFLOAD_SWAP, &call.offload));
   call.raises_shortage =
       (PetscBool)(SellHipPCBeginSpan(pc, NULL, &call.span) && wrapper->blocks_are_new && !wrapper->defers_shortage);
   wrapper->blocks_are_new = PETSC_FALSE;
-  PetscCall(End(pc, &call, wrapper->self.parent.setuponblocks(pc)));
+  PetscCall(End(pc, &call, OffloadSetUpOnBlocks(pc, wrapper->self.parent.setuponblocks)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -176,7 +196,7 @@ static PetscErrorCode PCView_Wrapper(PC pc, PetscViewer viewer)
 
   PetscFunctionBegin;
   PetscCall(OffloadView(pc, viewer));
-  PetscCall(Dispatch(pc, wrapper, view, viewer));
+  if (wrapper->self.parent.view) PetscCall(Dispatch(pc, wrapper, view, viewer));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -222,7 +242,7 @@ static void Install(PC pc, Wrapper *wrapper)
 #endif
   Replace(applyrichardson, PCApplyRichardson_Wrapper, pc->ops->applyrichardson && wrapper->overrides.applyrichardson);
   Replace(setfromoptions, PCSetFromOptions_Wrapper, pc->ops->setfromoptions && wrapper->overrides.setfromoptions);
-  Replace(view, PCView_Wrapper, pc->ops->view);
+  Replace(view, PCView_Wrapper, PETSC_TRUE);
   Replace(reset, PCReset_Wrapper, wrapper->overrides.release);
   Replace(destroy, PCDestroy_Wrapper, wrapper->overrides.release);
 #undef Replace
@@ -242,7 +262,7 @@ static PetscErrorCode FinishSetUp(PC pc)
 static PetscErrorCode PCSetUp_Wrapper(PC pc)
 {
   Wrapper       *wrapper = SellHipAttached(pc, wrapper_key);
-  OffloadCall    offload = {0};
+  OffloadSetUp   offload = {0};
   SellHipSpan    span    = {0};
   PetscBool      counts;
   PetscErrorCode error;

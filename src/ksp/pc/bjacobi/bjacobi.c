@@ -2,6 +2,7 @@
    ours, all those solves share two launches. */
 #include "ksp/pc/bjacobi/bjacobi.h"
 
+#include "ksp/plain.h"
 #include "ksp/wrap.h"
 #include "mat/impls/sell/factor/factorimpl.h"
 #include "mat/impls/sell/parent.h"
@@ -14,25 +15,17 @@ typedef struct {
 /* NULL unless KSPSolve() would do nothing but MatSolve(), with success. */
 static PetscErrorCode GetPlainFactor(KSP ksp, Mat *F)
 {
-  const PC     pc         = ksp->pc;
-  MatNullSpace null_space = NULL, left_null_space = NULL;
-  PetscBool    only_applies, is_factor, in_place, is_scaled = PETSC_FALSE;
+  const PC  pc = ksp->pc;
+  PetscBool only_applies, is_factor, in_place;
 
   PetscFunctionBegin;
   *F = NULL;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp, &only_applies, KSPPREONLY, "none", ""));
+  PetscCall(KSPOnlyApplies(ksp, &only_applies));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &is_factor, PCILU, PCICC, ""));
   if (!only_applies || !is_factor) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(KSPSetUp(ksp));
   PetscCall(PCFactorGetUseInPlace(pc, &in_place));
-#if PETSC_VERSION_LT(3, 26, 0)
-  PetscCall(KSPGetDiagonalScale(ksp, &is_scaled));
-#endif
-  PetscCall(MatGetNullSpace(pc->mat, &null_space));
-  PetscCall(MatGetTransposeNullSpace(pc->mat, &left_null_space));
-  if (in_place || null_space || left_null_space || pc->failedreason || !ksp->guess_zero || is_scaled ||
-      ksp->numbermonitors || ksp->presolve || ksp->postsolve || ksp->viewer)
-    PetscFunctionReturn(PETSC_SUCCESS);
+  if (in_place || pc->failedreason) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PCFactorGetMatrix(pc, F));
   if (!MatFactorCanBatch_SellHip(*F)) *F = NULL;
   PetscFunctionReturn(PETSC_SUCCESS);

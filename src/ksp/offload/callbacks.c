@@ -1,0 +1,235 @@
+#include "ksp/offload/callbacks.h"
+
+#include "ksp/attach.h"
+#include "ksp/offload/copies.h"
+#include "ksp/offload/placement.h"
+
+#include <petsc/private/kspimpl.h>
+#include <petsc/private/pcimpl.h>
+#include <petsc/private/vecimpl.h>
+#include <petscdm.h>
+
+typedef PetscErrorCode Monitor(KSP, PetscInt, PetscReal, void *);
+
+typedef struct {
+  const SellHipGather *gather;    /* NULL unless the latest solve gathered its b and x */
+  PetscBool            is_inside; /* the KSP has its gathered vectors now */
+  Vec                  b, x;      /* the pair that it has not; borrowed */
+  MatState             shown;     /* of the iterate that the program's x holds */
+  PetscBool            has_served;
+
+  /* The program's and the type's own. */
+  Monitor *first_monitor;
+  PetscInt monitor_count; /* 0 while they are in place */
+  PetscErrorCode (*converged)(KSP, PetscInt, PetscReal, KSPConvergedReason *, void *);
+  PetscErrorCode (*buildsolution)(KSP, Vec, Vec *), (*buildresidual)(KSP, Vec, Vec, Vec *);
+} Callbacks;
+
+static const char callbacks_key[] = "SellHipCallbacks";
+
+static void ChangeSides(KSP ksp, Callbacks *callbacks)
+{
+  const Vec b = ksp->vec_rhs, x = ksp->vec_sol;
+
+  ksp->vec_rhs         = callbacks->b;
+  ksp->vec_sol         = callbacks->x;
+  callbacks->b         = b;
+  callbacks->x         = x;
+  callbacks->is_inside = (PetscBool)!callbacks->is_inside;
+}
+
+static PetscErrorCode GoOutside(KSP ksp, Callbacks *callbacks, OffloadPause *pause)
+{
+  const PetscObject iterate = (PetscObject)ksp->vec_sol;
+
+  PetscFunctionBegin;
+  if (callbacks->shown.id != iterate->id || callbacks->shown.state != iterate->state) {
+    PetscCall(OffloadCopyVector(callbacks->gather, ksp->vec_sol, callbacks->x));
+    callbacks->shown      = (MatState){iterate->id, iterate->state, 0};
+    callbacks->has_served = PETSC_TRUE;
+  }
+  PetscCall(OffloadSuspend(ksp->pc, pause));
+  ChangeSides(ksp, callbacks);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ComeInside(KSP ksp, Callbacks *callbacks, const OffloadPause *pause, PetscErrorCode error)
+{
+  ChangeSides(ksp, callbacks);
+  return OffloadResume(ksp->pc, pause, error);
+}
+
+static Monitor KSPMonitor_Outside;
+
+/* These need nothing of the program's. */
+static PetscBool MonitorsInside(Monitor *monitor)
+{
+  void (*const function)(void) = (void (*)(void))monitor;
+
+  return (PetscBool)(function == (void (*)(void))KSPMonitorResidual ||
+                     function == (void (*)(void))KSPMonitorTrueResidual ||
+                     function == (void (*)(void))KSPMonitorSingularValue);
+}
+
+static void WrapMonitors(KSP ksp, Callbacks *callbacks)
+{
+  PetscInt inside = 0;
+
+  while (inside < ksp->numbermonitors && MonitorsInside(ksp->monitor[inside])) inside++;
+  if (inside == ksp->numbermonitors) return;
+  callbacks->first_monitor = ksp->monitor[0];
+  callbacks->monitor_count = ksp->numbermonitors;
+  ksp->monitor[0]          = KSPMonitor_Outside;
+  ksp->numbermonitors      = 1;
+}
+
+static void UnwrapMonitors(KSP ksp, Callbacks *callbacks)
+{
+  if (!callbacks->monitor_count) return;
+  ksp->monitor[0]          = callbacks->first_monitor;
+  ksp->numbermonitors      = callbacks->monitor_count;
+  callbacks->monitor_count = 0;
+}
+
+/* A monitor may add or cancel others. */
+static PetscErrorCode KSPMonitor_Outside(KSP ksp, PetscInt iteration, PetscReal norm, void *context)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+  OffloadPause     pause     = {0};
+  PetscErrorCode   error;
+
+  PetscFunctionBegin;
+  (void)context;
+  PetscCall(GoOutside(ksp, callbacks, &pause));
+  UnwrapMonitors(ksp, callbacks);
+  error = KSPMonitor(ksp, iteration, norm);
+  WrapMonitors(ksp, callbacks);
+  PetscCall(ComeInside(ksp, callbacks, &pause, error));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPConverged_Outside(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason,
+                                           void *context)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+  OffloadPause     pause     = {0};
+
+  PetscFunctionBegin;
+  PetscCall(GoOutside(ksp, callbacks, &pause));
+  PetscCall(ComeInside(ksp, callbacks, &pause, callbacks->converged(ksp, iteration, norm, reason, context)));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode BuildInside(KSP ksp, const Callbacks *callbacks, PetscBool is_residual, Vec target)
+{
+  Vec work[2] = {NULL, NULL}, built = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(OffloadGetVector(ksp, "SellHipBuiltSolution", (OffloadShape){.layout = ksp->vec_sol->map}, &work[0]));
+  if (is_residual) {
+    PetscCall(OffloadGetVector(ksp, "SellHipBuiltResidual", (OffloadShape){.layout = ksp->vec_rhs->map}, &work[1]));
+    PetscCall(callbacks->buildresidual(ksp, work[0], work[1], &built));
+  } else PetscCall(callbacks->buildsolution(ksp, work[0], &built));
+  PetscCall(OffloadCopyVector(callbacks->gather, built ? built : work[is_residual], target));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* In a callback, or after the solve. */
+static PetscErrorCode BuildOutside(KSP ksp, Callbacks *callbacks, PetscBool is_residual, Vec target)
+{
+  OffloadCall    call = {0};
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  PetscCall(OffloadBeginCall(ksp->pc, OFFLOAD_SWAP, &call));
+  ChangeSides(ksp, callbacks);
+  error = BuildInside(ksp, callbacks, is_residual, target);
+  ChangeSides(ksp, callbacks);
+  PetscCall(OffloadEndCall(ksp->pc, &call, error));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPBuildSolution_Gathered(KSP ksp, Vec given, Vec *built)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+  DM               dm;
+
+  PetscFunctionBegin;
+  if (!callbacks->gather || callbacks->is_inside) PetscCall(callbacks->buildsolution(ksp, given, built));
+  else {
+    if (!given) {
+      PetscCall(
+          OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){ksp->vec_sol->map, NULL, PETSC_TRUE}, &given));
+      PetscCall(VecGetDM(ksp->vec_sol, &dm));
+      PetscCall(VecSetDM(given, dm));
+    }
+    PetscCall(BuildOutside(ksp, callbacks, PETSC_FALSE, given));
+    if (built) *built = given;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPBuildResidual_Gathered(KSP ksp, Vec work, Vec given, Vec *built)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+
+  PetscFunctionBegin;
+  if (!callbacks->gather || callbacks->is_inside) PetscCall(callbacks->buildresidual(ksp, work, given, built));
+  else {
+    PetscCall(BuildOutside(ksp, callbacks, PETSC_TRUE, given));
+    if (built) *built = given;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The builders stay, since a program may call them after the solve. */
+PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
+{
+  const PetscBool is_gathered =
+      (PetscBool)(vectors->is_moved && vectors->gather && vectors->b.stand_in && vectors->x.stand_in);
+  Callbacks *callbacks = SellHipAttached(ksp, callbacks_key);
+
+  PetscFunctionBegin;
+  if (callbacks) callbacks->gather = NULL, callbacks->has_served = PETSC_FALSE;
+  if (!is_gathered) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipAttach(ksp, callbacks_key, sizeof(*callbacks), &callbacks));
+  PetscCall(OffloadKeepGather(ksp, vectors->gather, &callbacks->gather));
+  callbacks->is_inside = PETSC_TRUE;
+  callbacks->b         = (Vec)vectors->b.own;
+  callbacks->x         = (Vec)vectors->x.own;
+  callbacks->shown     = (MatState){vectors->x.stand_in->id, vectors->x.stand_in->state, 0};
+  WrapMonitors(ksp, callbacks);
+  if (ksp->converged != KSPConvergedDefault && ksp->converged != KSPConvergedSkip &&
+      ksp->converged != KSPLSQRConvergedDefault) {
+    callbacks->converged = ksp->converged;
+    ksp->converged       = KSPConverged_Outside;
+  }
+  if (ksp->ops->buildsolution && ksp->ops->buildsolution != KSPBuildSolution_Gathered) {
+    callbacks->buildsolution = ksp->ops->buildsolution;
+    ksp->ops->buildsolution  = KSPBuildSolution_Gathered;
+  }
+  if (ksp->ops->buildresidual && ksp->ops->buildresidual != KSPBuildResidual_Gathered) {
+    callbacks->buildresidual = ksp->ops->buildresidual;
+    ksp->ops->buildresidual  = KSPBuildResidual_Gathered;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+void OffloadUnwrapCallbacks(KSP ksp)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+
+  if (!callbacks || !callbacks->is_inside) return;
+  UnwrapMonitors(ksp, callbacks);
+  if (ksp->converged == KSPConverged_Outside) ksp->converged = callbacks->converged;
+  callbacks->b         = ksp->vec_rhs;
+  callbacks->x         = ksp->vec_sol;
+  callbacks->is_inside = PETSC_FALSE;
+}
+
+PetscBool OffloadHasServedCallbacks(KSP ksp)
+{
+  const Callbacks *callbacks = SellHipAttached(ksp, callbacks_key);
+
+  return (PetscBool)(callbacks && callbacks->has_served);
+}

@@ -1,0 +1,11 @@
+/* A program's monitors and convergence tests may mix the solver's vectors with their own. So a gathered solver shows
+   them the program's operators, b and x, and builds its solutions and residuals in that layout. */
+#pragma once
+
+#include "ksp/offload/vectors.h"
+
+/* Around a solve, while its vectors are swapped. */
+PETSC_INTERN PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors);
+PETSC_INTERN void           OffloadUnwrapCallbacks(KSP ksp);
+/* Whether the latest solve has sent x to all ranks for them. */
+PETSC_INTERN PetscBool OffloadHasServedCallbacks(KSP ksp);

@@ -1,0 +1,19 @@
+/* -sellhip for the set-up and the solve of a KSP: a call of its PC, in which b and x give way to copies too. */
+#pragma once
+
+#include "ksp/offload/placement.h"
+#include "ksp/offload/vectors.h"
+
+/* It starts as zeros. */
+typedef struct {
+  OffloadCall    call;
+  OffloadVectors vectors;
+  PetscInt64     downloaded, launches; /* before it */
+  uint64_t       layout;               /* differs if work vectors would */
+} OffloadSolve;
+
+/* All are collective. An End follows each Begin that has succeeded, and raises `error` when all is as before. */
+PETSC_INTERN PetscErrorCode OffloadBeginKSPSetUp(KSP ksp, OffloadSolve *solve);
+PETSC_INTERN PetscErrorCode OffloadEndKSPSetUp(KSP ksp, OffloadSolve *solve, PetscErrorCode error);
+PETSC_INTERN PetscErrorCode OffloadBeginSolve(KSP ksp, OffloadSolve *solve);
+PETSC_INTERN PetscErrorCode OffloadEndSolve(KSP ksp, OffloadSolve *solve, PetscErrorCode error);

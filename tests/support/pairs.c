@@ -1,0 +1,207 @@
+#include "pairs.h"
+
+#include "matrices.h"
+
+static const GridProblem symmetric = {6, 2, 0}, windy = {6, 2, 0.5};
+
+static const char *switch_options;
+static PetscBool   has_rows;
+
+void UseSwitch(const char options[], PetscBool rank_has_rows)
+{
+  switch_options = options;
+  has_rows       = rank_has_rows;
+}
+
+PetscErrorCode SetSwitch(const Pair *pair, int side)
+{
+  char all[512];
+
+  snprintf(all, sizeof(all), "%s %s", side ? "" : switch_options, pair->options);
+  return ReplaceOptions(all);
+}
+
+PetscErrorCode SolvePair(Pair *pair, PetscErrorCode (*solve)(KSP, Vec, Vec), PetscBool is_on_device)
+{
+  PetscInt iterations[2];
+
+  PetscFunctionBeginUser;
+  for (int i = 0; i < 2; i++) {
+    const System    *system   = &pair->system[i];
+    const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+    Mat              A;
+    Vec              x;
+
+    PetscCall(SetSwitch(pair, i));
+    PetscCall(solve(system->ksp, system->b, system->x));
+    PetscCall(KSPGetIterationNumber(system->ksp, &iterations[i]));
+    PetscCall(KSPGetOperators(system->ksp, &A, NULL));
+    PetscCall(KSPGetSolution(system->ksp, &x));
+    Expect(A == system->A && x == system->x, "%s: the solver has kept a stand-in", pair->options);
+    if (has_rows || i)
+      Expect((Counter(SELLHIP_COUNTER_LAUNCHES) - launches >= iterations[i]) == (is_on_device && !i),
+             "%s: it ran in the wrong place", pair->options);
+  }
+  Expect(iterations[0] == iterations[1], "%s: %d iterations, and without the switch %d", pair->options,
+         (int)iterations[0], (int)iterations[1]);
+  PetscCall(ExpectNear(pair->system[0].x, pair->system[1].x, 1e-9, pair->options));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ChangePair(Pair *pair, Change *change)
+{
+  PetscFunctionBeginUser;
+  for (int i = 0; i < 2; i++) {
+    PetscCall(SetSwitch(pair, i));
+    PetscCall(change(&pair->system[i]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode CreatePair(GridProblem problem, Change *prepare, const char options[], Pair *pair)
+{
+  PetscFunctionBeginUser;
+  pair->options = options;
+  for (int i = 0; i < 2; i++) {
+    System *const system = &pair->system[i];
+
+    PetscCall(CreateSystem(PETSC_COMM_WORLD, problem, MATAIJ, "", system));
+    PetscCall(KSPDestroy(&system->ksp));
+    if (prepare) PetscCall(prepare(system));
+    PetscCall(CreateSolver(system->A, options, &system->ksp));
+    PetscCall(KSPSetTolerances(system->ksp, 1e-3, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode ShiftMatrix(System *system)
+{
+  return MatShift(system->A, 1);
+}
+
+static PetscErrorCode AddEntry(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(MatSetOption(system->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+  if (PetscGlobalRank == 0) PetscCall(MatSetValue(system->A, 0, 71, 0.25, INSERT_VALUES));
+  PetscCall(Assemble(system->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* As a program does that keeps the array it gave to PETSc. */
+static PetscErrorCode ChangeUnannounced(System *system)
+{
+  const PetscScalar *values;
+  Mat                own;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetDiagonalBlock(system->A, &own));
+  PetscCall(MatSeqAIJGetArrayRead(own, &values));
+  if (PetscGlobalRank == 0) ((PetscScalar *)values)[0] *= 2;
+  PetscCall(MatSeqAIJRestoreArrayRead(own, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Guess(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(FillExact(system->x, 2));
+  PetscCall(KSPSetInitialGuessNonzero(system->ksp, PETSC_TRUE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KeepPreconditioner(System *system)
+{
+  return KSPSetReusePreconditioner(system->ksp, PETSC_TRUE);
+}
+
+PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(windy, NULL, options, &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, ShiftMatrix));
+  PetscCall(SolvePair(&pair, KSPSolveTranspose, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, AddEntry));
+  PetscCall(ChangePair(&pair, Guess));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  if (!has_inner_solvers) {
+    PetscCall(ChangePair(&pair, ChangeUnannounced));
+    PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+    PetscCall(ChangePair(&pair, KeepPreconditioner));
+    PetscCall(ChangePair(&pair, ShiftMatrix));
+    PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  }
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode UseBaij(System *system)
+{
+  return MatConvert(system->A, MATBAIJ, MAT_INPLACE_MATRIX, &system->A);
+}
+
+PetscErrorCode UseSbaij(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(MatSetOption(system->A, MAT_SYMMETRIC, PETSC_TRUE));
+  PetscCall(MatConvert(system->A, MATSBAIJ, MAT_INPLACE_MATRIX, &system->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode UseNest(System *system)
+{
+  Mat blocks[] = {system->A, NULL, NULL, NULL};
+  Vec parts[]  = {system->b, system->x};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatDuplicate(blocks[0], MAT_COPY_VALUES, &blocks[3]));
+  PetscCall(MatCreateNest(PETSC_COMM_WORLD, 2, NULL, 2, NULL, blocks, &system->A));
+  PetscCall(FillExact(parts[1], 3));
+  PetscCall(VecConcatenate(2, parts, &system->b, NULL));
+  PetscCall(VecDuplicate(system->b, &system->x));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(MatDestroy(&blocks[3 * i]));
+    PetscCall(VecDestroy(&parts[i]));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode UseShell(System *system)
+{
+  Mat A = system->A;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateTranspose(A, &system->A));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode AttachNullSpace(System *system)
+{
+  MatNullSpace constants;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+  PetscCall(MatSetNullSpace(system->A, constants));
+  PetscCall(MatNullSpaceDestroy(&constants));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[])
+{
+  PetscBool says;
+  Pair      pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, prepare, options, &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, (PetscBool)!cause));
+  PetscCall(ViewSays(pair.system[0].ksp, cause ? cause : "the solver runs on the device", &says));
+  Expect(says, "%s: the view does not say where it ran", options);
+  if (!cause) PetscCall(ChangePair(&pair, ShiftMatrix));
+  if (!cause) PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

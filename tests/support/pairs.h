@@ -1,0 +1,29 @@
+/* Two like systems of plain PETSc objects, of which the first is solved under the switch. */
+#pragma once
+
+#include "problems.h"
+
+typedef struct {
+  System      system[2];
+  const char *options;
+} Pair;
+
+typedef PetscErrorCode Change(System *system);
+
+/* The options of the first alone, and whether this rank's device is then to work. */
+void           UseSwitch(const char options[], PetscBool rank_has_rows);
+PetscErrorCode SetSwitch(const Pair *pair, int side);
+
+/* `prepare` may be NULL. */
+PetscErrorCode CreatePair(GridProblem problem, Change *prepare, const char options[], Pair *pair);
+PetscErrorCode ChangePair(Pair *pair, Change *change);
+/* They must agree in their iterations and their solution. */
+PetscErrorCode SolvePair(Pair *pair, PetscErrorCode (*solve)(KSP, Vec, Vec), PetscBool is_on_device);
+
+Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
+
+/* New values, a new pattern, a guess and reuse. An inner solver sets up again for a change that PETSc has missed, and
+   then has other iterates than without the switch. */
+PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
+/* `cause`, unless NULL, is why it must stay on the host. */
+PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[]);
