@@ -20,6 +20,18 @@ const char *SellHipModuleFolder(void);
 void SellHipDeviceRegisterCpu(const SellHipBackend *backend);
 /* Loads the back end if need be. Returns SELLHIP_UNAVAILABLE if it does not load or finds no device. */
 SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count);
+
+/* The first of these kinds that is there. */
+typedef struct {
+  SellHipDeviceKind  kinds[3];
+  int                kind_count;
+  SellHipOpenRequest request;
+} SellHipWarmUp;
+
+/* Has a thread do the slow part of opening, and says whether it does. Counting and opening wait for it. */
+bool SellHipDeviceBeginWarmUp(SellHipWarmUp work);
+void SellHipDeviceEndWarmUp(void);
+
 SellHipStatus SellHipDeviceOpen(SellHipDeviceKind kind, const SellHipOpenRequest *request);
 SellHipStatus SellHipDeviceOpenIdle(void);
 SellHipStatus SellHipDeviceClose(void);

@@ -1,10 +1,12 @@
 /* Loads modules, and opens and closes the device. Nothing else in this folder calls into it. */
 #define _GNU_SOURCE /* dladdr() */
 #include "device/bulk.h"
+#include "device/exit.h"
 #include "device/memory.h"
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +15,12 @@ static const char *const kind_names[] = {"cpu", "hip", "cuda", "emulator"};
 
 static const SellHipBackend *backends[SELLHIP_DEVICE_EMULATOR + 1];
 static char                  module_folder[PATH_MAX] = ".";
+
+static struct {
+  SellHipWarmUp work;
+  pthread_t     thread;
+  bool          is_running;
+} warm_up;
 
 static SellHipServices services = {
     .allocate = SellHipAllocate,
@@ -67,18 +75,55 @@ static SellHipStatus LoadModule(SellHipDeviceKind kind)
   return SELLHIP_OK;
 }
 
-SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count)
+static SellHipStatus Count(SellHipDeviceKind kind, int *count)
 {
   if (!backends[kind]) SellHipTry(LoadModule(kind));
   return backends[kind]->runtime->count_devices(count);
 }
 
+/* The vendor's runtime keeps a GPU's context when we close it. A failure will come again, to whoever can report it. */
+static void *WarmUp(void *unused)
+{
+  SellHipProperties properties;
+  int               count = 0;
+
+  for (int i = 0; i < warm_up.work.kind_count && !count; i++) {
+    const SellHipDeviceKind kind = warm_up.work.kinds[i];
+
+    if (Count(kind, &count)) count = 0;
+    else if (!backends[kind]->runtime->open(&warm_up.work.request, &properties)) (void)backends[kind]->runtime->close();
+  }
+  return unused;
+}
+
+bool SellHipDeviceBeginWarmUp(SellHipWarmUp work)
+{
+  if (warm_up.is_running || SellHipDeviceCurrent()) return false;
+  warm_up.work       = work;
+  warm_up.is_running = !pthread_create(&warm_up.thread, NULL, WarmUp, NULL);
+  return warm_up.is_running;
+}
+
+void SellHipDeviceEndWarmUp(void)
+{
+  if (warm_up.is_running) pthread_join(warm_up.thread, NULL);
+  warm_up.is_running = false;
+}
+
+SellHipStatus SellHipDeviceCount(SellHipDeviceKind kind, int *count)
+{
+  SellHipDeviceEndWarmUp();
+  return Count(kind, count);
+}
+
 static SellHipStatus Open(SellHipDevice opened, const SellHipOpenRequest *request)
 {
+  SellHipDeviceEndWarmUp();
   if (!backends[opened.kind]) SellHipTry(LoadModule(opened.kind));
   opened.backend = backends[opened.kind];
   SellHipTry(opened.backend->runtime->open(request, &opened.properties));
   SellHipDeviceSetCurrent(&opened);
+  if (opened.kind != SELLHIP_DEVICE_CPU) SellHipAbandonDeviceAtExit();
   *SellHipDeviceCounters() = (SellHipCounters){0};
   return SELLHIP_OK;
 }

@@ -91,6 +91,31 @@ PetscErrorCode SellHipUseDevice(void)
   return SellHipUseDeviceAmong(PetscGlobalSize);
 }
 
+static PetscErrorCode EndWarmUp(void)
+{
+  SellHipDeviceEndWarmUp();
+  return PETSC_SUCCESS;
+}
+
+/* A PETSc that is built for a GPU chooses it, and may not be asked from another thread. */
+PetscErrorCode SellHipWarmUpDevice(void)
+{
+  SellHipDeviceOptions options;
+  SellHipWarmUp        work = {0};
+
+  PetscFunctionBegin;
+  if (PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP) || SellHipRankOnNode() != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipReadDeviceOptions(PetscGlobalSize, &options));
+  for (int i = 0; i < options.kind_count; i++)
+    if (options.kinds[i] != SELLHIP_DEVICE_CPU) work.kinds[work.kind_count++] = options.kinds[i];
+  work.request =
+      (SellHipOpenRequest){.ordinal = (int)PetscMax(options.ordinal, 0), .wave_size = (int)options.wave_size};
+  if (!work.kind_count || !SellHipDeviceBeginWarmUp(work)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscRegisterFinalize(EndWarmUp));
+  PetscCall(PetscInfo(NULL, "A thread starts to open the device\n"));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The cpu device would not do: it leaves work to PETSc, whose messages are not those of a GPU's glue. */
 PetscErrorCode SellHipUseIdleDevice(void)
 {

@@ -17,6 +17,8 @@ _Static_assert(sizeof(SellHipIndex) == sizeof(PetscInt) && sizeof(SellHipScalar)
 PETSC_INTERN PetscErrorCode SellHipUseDevice(void);
 /* The same, where no more than `busy_ranks` will compete for the cores. */
 PETSC_INTERN PetscErrorCode SellHipUseDeviceAmong(int busy_ranks);
+/* Starts to open it while the program goes on, if this rank is the first of its node. */
+PETSC_INTERN PetscErrorCode SellHipWarmUpDevice(void);
 /* For a rank without rows. Unless a device is open, it opens the emulator for good, with little memory. */
 PETSC_INTERN PetscErrorCode SellHipUseIdleDevice(void);
 /* Prints one line that names the open device. */

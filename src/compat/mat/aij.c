@@ -9,6 +9,7 @@
 #include "compat/mat/retype.h"
 #include "compat/mat/submatrix.h"
 #include "compat/vec/localform.h"
+#include "ksp/offload/foresee.h"
 #include "mat/impls/sell/install.h"
 #include "mat/product/rmerge.h"
 
@@ -39,6 +40,7 @@ static PetscErrorCode Create(Mat A, PetscBool is_parallel)
     wrapped[is_parallel]   = *A->ops;
   }
   PetscCall(MatAIJTakeBack(A));
+  PetscCall(OffloadForesee(A));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -2,6 +2,7 @@
 
 #include "comm/patience.h"
 #include "ksp/attach.h"
+#include "ksp/offload/foresee.h"
 #include "ksp/offload/report.h"
 #include "ksp/offload/standin.h"
 
@@ -27,6 +28,7 @@ PetscErrorCode OffloadInitialize(void)
   PetscCall(OffloadShowHelp());
   PetscCall(OffloadReadOptions(NULL, &options));
   PetscCall(OffloadReportAtEnd(&options));
+  OffloadForeseeBy(&options);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
