@@ -78,12 +78,11 @@ SIMD void SumSlots(SellHipStrip strip, bool is_regular, int place, int eights, E
   }
 }
 
-/* A slot without a row is empty, so a slice with a full step has no gaps. */
-SIMD void Scatter(const SellHipScalar sums[], int count, const uint16_t row[], bool has_gaps,
-                  const SellHipScalar *addend, SellHipScalar *y)
+SIMD void Scatter(const SellHipScalar sums[], int count, const uint16_t row[], const SellHipScalar *addend,
+                  SellHipScalar *y)
 {
   SELLHIP_FOR_UNROLLED (i, count) {
-    if (!has_gaps || row[i] != SELLHIP_NO_ROW) y[row[i]] = addend ? addend[row[i]] + sums[i] : sums[i];
+    if (row[i] != SELLHIP_NO_ROW) y[row[i]] = addend ? addend[row[i]] + sums[i] : sums[i];
   }
 }
 
@@ -102,9 +101,8 @@ SIMD void StoreReordered(const SellHipSell *sell, const SellHipSlice *slice, int
     if (sell->columns == sell->rows) SellHipPrefetch(operands->x, next_window);
     Store(sums + i * LANES, sum[i]);
   }
-  if (operands->addend) Scatter(sums, eights * LANES, row, true, operands->addend + first, operands->y + first);
-  else if (SellHipFullSteps(*slice) == 0) Scatter(sums, eights * LANES, row, true, NULL, operands->y + first);
-  else Scatter(sums, eights * LANES, row, false, NULL, operands->y + first);
+  if (operands->addend) Scatter(sums, eights * LANES, row, operands->addend + first, operands->y + first);
+  else Scatter(sums, eights * LANES, row, NULL, operands->y + first);
 }
 
 SIMD void StoreSlots(const SellHipSell *sell, const SellHipSlice *slice, int64_t slot, int place, int eights,
