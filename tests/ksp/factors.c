@@ -245,6 +245,41 @@ static PetscErrorCode CheckDistinctOrderings(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* As -pc_factor_nonzeros_along_diagonal does. PETSc's ILU(0) trusts the natural ordering's stale mark of being the
+   identity, so its factor of the reordered matrix comes from copies of the indices. */
+static PetscErrorCode CheckNonzerosAlongDiagonal(void)
+{
+  enum { SIDE = 6, ROWS = SIDE * SIDE };
+  Mat A, F, twin_factor;
+  IS  marked[2], unmarked[2];
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateGridMatrix(PETSC_COMM_SELF, (GridProblem){SIDE, 1, 0.5}, MATSELLHIP, &A));
+  for (PetscInt i = 3; i < ROWS - 3; i += 17) PetscCall(MatSetValue(A, i, i, 0, INSERT_VALUES));
+  PetscCall(MatAssemblyBegin(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(A, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatGetOrdering(A, MATORDERINGNATURAL, &marked[0], &marked[1]));
+  PetscCall(MatReorderForNonzeroDiagonal(A, 1e-10, marked[0], marked[1]));
+  for (int i = 0; i < 2; i++) {
+    const PetscInt *indices;
+
+    PetscCall(ISGetIndices(marked[i], &indices));
+    PetscCall(ISCreateGeneral(PETSC_COMM_SELF, ROWS, indices, PETSC_COPY_VALUES, &unmarked[i]));
+    PetscCall(ISRestoreIndices(marked[i], &indices));
+  }
+  PetscCall(Factor(A, NULL, MAT_FACTOR_ILU, marked[0], marked[1], &F));
+  PetscCall(Factor(A, MATSOLVERPETSC, MAT_FACTOR_ILU, unmarked[0], unmarked[1], &twin_factor));
+  PetscCall(ExpectSameSolves(F, twin_factor, false, "nonzeros along the diagonal"));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(ISDestroy(&marked[i]));
+    PetscCall(ISDestroy(&unmarked[i]));
+  }
+  PetscCall(MatDestroy(&F));
+  PetscCall(MatDestroy(&twin_factor));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* A transpose in place keeps the number of entries, and on some PETScs the nonzero state. */
 static PetscErrorCode CheckUnannouncedPattern(void)
 {
@@ -334,6 +369,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < (shape == RAGGED ? 6 : 2); i++) PetscCall(CheckShape(shape, orderings[i]));
   PetscCall(CheckDistinctOrderings());
   if (!DeviceIs("cpu")) {
+    PetscCall(CheckNonzerosAlongDiagonal());
     PetscCall(CheckUnannouncedPattern());
     PetscCall(CheckBadOrderings());
     PetscCall(CheckFailedAllocations());
