@@ -159,7 +159,7 @@ static PetscErrorCode KSPBuildSolution_Gathered(KSP ksp, Vec given, Vec *built)
   else {
     if (!given) {
       PetscCall(
-          OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){ksp->vec_sol->map, NULL, PETSC_TRUE}, &given));
+          OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){ksp->vec_sol->map, NULL, OFFLOAD_HOST}, &given));
       PetscCall(VecGetDM(ksp->vec_sol, &dm));
       PetscCall(VecSetDM(given, dm));
     }

@@ -6,8 +6,9 @@
 /* Of the calls in progress. */
 typedef struct {
   int                  depth;
-  PetscBool            is_moved; /* a solver that is set up now moves with the one around it */
-  const SellHipGather *gather;   /* of that one; may be NULL */
+  PetscBool            is_moved;      /* a solver that is set up now moves with the one around it */
+  PetscBool            has_stand_ins; /* whose vectors are ours, even in a PETSc that is built for the GPU */
+  const SellHipGather *gather;        /* of that one; may be NULL */
 } OffloadScope;
 
 /* Why a solver stays on the host, and what would change that. */

@@ -1,7 +1,7 @@
 #include "ksp/offload/copies.h"
 
 #include "ksp/attach.h"
-#include "vec/impls/sellhip/type.h"
+#include "vec/impls/sellhip/arithmetic.h"
 
 #include <petsc/private/matimpl.h>
 #include <petsc/private/vecimpl.h>
@@ -18,31 +18,41 @@ static PetscBool AreSame(PetscLayout a, PetscLayout b)
   return (PetscBool)(a->size == b->size && !memcmp(a->range, b->range, ((size_t)a->size + 1) * sizeof(*a->range)));
 }
 
-PetscErrorCode VecIsOnHost(Vec vector, PetscBool *is_on_host)
+/* Any other type passes for ours, and is left alone. */
+PetscErrorCode VecGetOffloadMemory(Vec vector, OffloadMemory *memory)
 {
-  return PetscObjectTypeCompareAny((PetscObject)vector, is_on_host, VECSEQ, VECMPI, VECNEST, "");
+  PetscBool is_on_host, is_on_gpu = PETSC_FALSE;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)vector, &is_on_host, VECSEQ, VECMPI, VECNEST, ""));
+  if (PetscDefined(HAVE_DEVICE))
+    PetscCall(
+        PetscObjectTypeCompareAny((PetscObject)vector, &is_on_gpu, VECSEQCUDA, VECMPICUDA, VECSEQHIP, VECMPIHIP, ""));
+  *memory = is_on_host ? OFFLOAD_HOST : is_on_gpu ? OFFLOAD_PETSC_GPU : OFFLOAD_OURS;
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode OffloadCreateVector(OffloadShape shape, Vec *vector)
 {
-  const PetscLayout layout = shape.layout;
+  static const VecType types[] = {VECSELLHIP, VECSTANDARD, PetscDefined(HAVE_CUDA) ? VECCUDA : VECHIP};
+  const PetscLayout    layout  = shape.layout;
 
   PetscFunctionBegin;
   PetscCall(VecCreate(layout->comm, vector));
   PetscCall(VecSetSizes(*vector, shape.gather ? SellHipGatherSize(shape.gather, layout) : layout->n, layout->N));
   PetscCall(VecSetBlockSize(*vector, PetscAbs(layout->bs)));
-  PetscCall(VecSetType(*vector, shape.is_on_host ? VECSTANDARD : VECSELLHIP));
+  PetscCall(VecSetType(*vector, types[shape.memory]));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode OffloadGetVector(void *owner, const char key[], OffloadShape shape, Vec *vector)
 {
-  PetscBool is_on_host = PETSC_FALSE;
+  OffloadMemory memory = OFFLOAD_OURS;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectQuery(owner, key, (PetscObject *)vector));
-  if (*vector) PetscCall(VecIsOnHost(*vector, &is_on_host));
-  if (*vector && is_on_host == shape.is_on_host &&
+  if (*vector) PetscCall(VecGetOffloadMemory(*vector, &memory));
+  if (*vector && memory == shape.memory &&
       (shape.gather ? SellHipGatherGives(shape.gather, shape.layout, (*vector)->map)
                     : AreSame(shape.layout, (*vector)->map)))
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -62,10 +72,17 @@ PetscErrorCode OffloadCopyVector(const SellHipGather *gather, Vec from, Vec to)
 {
   const PetscScalar *source;
   PetscScalar       *target;
+  OffloadMemory      memory[2] = {OFFLOAD_HOST, OFFLOAD_HOST};
 
   PetscFunctionBegin;
   PetscCheck(OffloadCanCopy(gather, from->map, to->map), from->map->comm, PETSC_ERR_ARG_SIZ,
              "A vector is not laid out as the solver's matrix. Get it from MatCreateVecs()");
+  PetscCall(VecGetOffloadMemory(from, &memory[0]));
+  PetscCall(VecGetOffloadMemory(to, &memory[1]));
+  if (memory[0] != OFFLOAD_HOST && memory[1] != OFFLOAD_HOST && AreSame(from->map, to->map)) {
+    PetscCall(SellHipVecCopy(from, to));
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   PetscCall(VecGetArrayRead(from, &source));
   PetscCall(VecGetArrayWrite(to, &target));
   if (AreSame(from->map, to->map)) PetscCall(PetscArraycpy(target, source, from->map->n));
@@ -118,7 +135,7 @@ static PetscErrorCode CreateRemover(const SellHipGather *gather, MatNullSpace sp
   PetscCall(SellHipAttach(*copy, "SellHipRemover", sizeof(*remover), &remover));
   remover->own = space;
   PetscCall(OffloadKeepGather(*copy, gather, &remover->gather));
-  PetscCall(OffloadGetVector(*copy, "SellHipVector", (OffloadShape){layout, NULL, PETSC_TRUE}, &remover->vector));
+  PetscCall(OffloadGetVector(*copy, "SellHipVector", (OffloadShape){layout, NULL, OFFLOAD_HOST}, &remover->vector));
   PetscCall(MatNullSpaceSetFunction(*copy, RemoveAsTheProgramDoes, remover));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -130,7 +147,7 @@ static PetscErrorCode CopyBasis(const SellHipGather *gather, MatNullSpace space,
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(space->n, &basis));
   for (PetscInt i = 0; i < space->n; i++) {
-    PetscCall(OffloadCreateVector((OffloadShape){space->vecs[i]->map, gather, PETSC_FALSE}, &basis[i]));
+    PetscCall(OffloadCreateVector((OffloadShape){space->vecs[i]->map, gather, OFFLOAD_OURS}, &basis[i]));
     PetscCall(OffloadCopyVector(gather, space->vecs[i], basis[i]));
   }
   PetscCall(MatNullSpaceCreate(PetscObjectComm((PetscObject)space), space->has_cnst, space->n, basis, copy));

@@ -3,13 +3,16 @@
 
 #include "comm/gather.h"
 
+/* The last is for a PETSc that is built for the GPU. */
+typedef enum { OFFLOAD_OURS, OFFLOAD_HOST, OFFLOAD_PETSC_GPU } OffloadMemory;
+
 typedef struct {
   PetscLayout          layout;
   const SellHipGather *gather; /* unless NULL, the vector has what that makes of `layout` */
-  PetscBool            is_on_host;
+  OffloadMemory        memory;
 } OffloadShape;
 
-PETSC_INTERN PetscErrorCode VecIsOnHost(Vec vector, PetscBool *is_on_host);
+PETSC_INTERN PetscErrorCode VecGetOffloadMemory(Vec vector, OffloadMemory *memory);
 PETSC_INTERN PetscErrorCode OffloadCreateVector(OffloadShape shape, Vec *vector);
 /* `owner` keeps it under `key`, for as long as the shape stays. */
 PETSC_INTERN PetscErrorCode OffloadGetVector(void *owner, const char key[], OffloadShape shape, Vec *vector);

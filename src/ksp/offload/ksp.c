@@ -31,6 +31,10 @@ static PetscErrorCode Begin(KSP ksp, OffloadEntry entry, PetscBool with_entries,
   if (!vectors->is_moved) vectors->gather = solve->call.outer.gather;
   error = OffloadSwapVectors(ksp, with_entries, vectors);
   if (error) PetscCall(OffloadEndKSPSetUp(ksp, solve, error));
+  /* PETSc's GPU vectors do not mix with ours, as host vectors do. A gather's id is odd. */
+  if (PetscDefined(HAVE_DEVICE) && !solve->layout && ksp->vec_sol &&
+      strstr(((PetscObject)ksp->vec_sol)->type_name, VECSELLHIP) && SellHipDeviceIsPetscs())
+    solve->layout = 2;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

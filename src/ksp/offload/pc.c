@@ -1,6 +1,7 @@
 #include "ksp/offload/pc.h"
 
 #include "ksp/offload/copies.h"
+#include "vec/impls/sellhip/type.h"
 
 #include <petsc/private/matimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -11,13 +12,15 @@
 static PetscErrorCode GiveOurTypes(DM fine, DM coarse, void *context)
 {
   PetscBool is_grid;
+  VecType   type = NULL;
 
   PetscFunctionBegin;
   (void)context;
   PetscCall(PetscObjectTypeCompare((PetscObject)fine, DMDA, &is_grid));
   if (!is_grid) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipGetDefaultVecType(&type));
   PetscCall(DMSetMatType(coarse, MATSELLHIP));
-  PetscCall(DMSetVecType(coarse, VECSELLHIP));
+  PetscCall(DMSetVecType(coarse, type));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -95,7 +98,7 @@ PetscErrorCode OffloadSetUpOnBlocks(PC pc, PetscErrorCode (*own_method)(PC))
 /* `*vector` gives way to one of `shape`, unless it has that layout. */
 static PetscErrorCode LayOut(PC pc, const char name[], OffloadShape shape, Vec *vector)
 {
-  const GatheredKey key = GatheredKeyOf(name, shape.is_on_host);
+  const GatheredKey key = GatheredKeyOf(name, shape.memory);
 
   if (!*vector || OffloadCanCopy(NULL, (*vector)->map, shape.layout)) return PETSC_SUCCESS;
   return OffloadGetVector(pc, key.text, shape, vector);
@@ -106,7 +109,7 @@ static PetscErrorCode ApplyLaidOut(PC pc, const OffloadPlacement *placement, con
                                    const OffloadApplication *given)
 {
   const SellHipGather *gather   = placement->choice.gather;
-  const OffloadShape   shape    = {pc->pmat->rmap, NULL, (PetscBool)!placement->swapper};
+  const OffloadShape   shape    = {pc->pmat->rmap, NULL, placement->swapper ? OFFLOAD_OURS : OFFLOAD_HOST};
   OffloadApplication   laid_out = *given;
 
   PetscFunctionBegin;

@@ -5,6 +5,7 @@
 #include "ksp/offload/foresee.h"
 #include "ksp/offload/report.h"
 #include "ksp/offload/standin.h"
+#include "vec/impls/sellhip/type.h"
 
 #include <petsc/private/matimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -17,6 +18,7 @@ static void SetScope(OffloadScope new_scope)
 {
   scope = new_scope;
   SellHipWorkGathered(scope.gather);
+  SellHipKeepToOurVectors(scope.has_stand_ins);
 }
 
 PetscErrorCode OffloadInitialize(void)
@@ -156,13 +158,17 @@ static void TranslateState(PC pc, Mat from, Mat to, MatState otherwise)
 static PetscErrorCode SwapOperators(PC pc, OffloadPlacement *placement, PetscBool distrusts_state, OffloadCall *call)
 {
   const SellHipGather *gather = placement->choice.gather;
-  Mat                  mat    = NULL, pmat;
+  Mat                  mat = NULL, pmat = NULL;
+  PetscErrorCode       error;
 
   PetscFunctionBegin;
   if (gather && !SellHipIsWorker(gather) && !gather->are_cores) PetscCall(SellHipUseIdleDevice());
-  PetscCall(MatGetStandIn(gather, pc->mat, distrusts_state, &mat));
-  pmat = mat;
-  if (pc->pmat != pc->mat) PetscCall(MatGetStandIn(gather, pc->pmat, distrusts_state, &pmat));
+  SellHipKeepToOurVectors(PETSC_TRUE);
+  error = MatGetStandIn(gather, pc->mat, distrusts_state, &mat);
+  pmat  = mat;
+  if (!error && pc->pmat != pc->mat) error = MatGetStandIn(gather, pc->pmat, distrusts_state, &pmat);
+  SellHipKeepToOurVectors(scope.has_stand_ins);
+  PetscCall(error);
   call->state = GetState(pc);
   if (pmat != pc->pmat) TranslateState(pc, pc->pmat, pmat, (MatState){0, -1, -1});
   PetscCall(OffloadSwapIn(&pc->mat, mat, &call->mat));
@@ -204,7 +210,9 @@ PetscErrorCode OffloadBeginCall(PC pc, OffloadEntry entry, OffloadCall *call)
   is_moved           = (PetscBool)(placement->swapper || (entry == OFFLOAD_KEEP && placement->kind));
   SetScope((OffloadScope){.depth    = scope.depth + 1,
                           .is_moved = (PetscBool)(is_moved || (scope.is_moved && !scope.gather)),
-                          .gather   = is_moved ? placement->choice.gather : NULL});
+                          .has_stand_ins =
+                              (PetscBool)(call->pmat.stand_in || (scope.has_stand_ins && (is_moved || !scope.gather))),
+                          .gather = is_moved ? placement->choice.gather : NULL});
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -3,6 +3,7 @@
 #include "ksp/offload/copies.h"
 #include "ksp/offload/gains.h"
 #include "mat/impls/sell/parent.h"
+#include "vec/impls/sellhip/type.h"
 
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -11,9 +12,12 @@
 
 static PetscErrorCode Gains(KSP ksp, PetscBool *gains)
 {
+  OffloadMemory memory = OFFLOAD_OURS;
+
   PetscFunctionBegin;
   PetscCall(MatIsSellHip(ksp->pc->mat, gains));
-  if (*gains) PetscCall(VecIsOnHost(ksp->vec_sol, gains));
+  if (*gains && ksp->vec_sol) PetscCall(VecGetOffloadMemory(ksp->vec_sol, &memory));
+  if (memory == OFFLOAD_OURS) *gains = PETSC_FALSE;
   if (*gains) PetscCall(KSPIteratesEnough(ksp, gains));
   if (*gains) PetscCall(PCRunsOnDevice(ksp->pc, gains));
   if (*gains) PetscCall(SellHipUseDevice());
@@ -21,17 +25,35 @@ static PetscErrorCode Gains(KSP ksp, PetscBool *gains)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Our vectors are faster than PETSc's on its GPU, but those cannot read ours. So where the matrix makes PETSc's, ours
+   serve only a solver that has neither inner solvers nor functions of the program's. */
+static PetscErrorCode ChooseMemory(KSP ksp, OffloadMemory *memory)
+{
+  VecType   type = NULL;
+  PetscBool is_simple;
+
+  PetscFunctionBegin;
+  *memory = OFFLOAD_OURS;
+  PetscCall(SellHipGetDefaultVecType(&type));
+  if (!strcmp(type, VECSELLHIP)) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_simple, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI,
+                                      PCSOR, PCILU, PCICC, PCSELLHIPAMG, ""));
+  if (!is_simple || ksp->numbermonitors || ksp->converged != KSPConvergedDefault || ksp->pc->mat->nullsp)
+    *memory = OFFLOAD_PETSC_GPU;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* A KSP that is set up before its first solve has no vector yet. A transposed solve has the operator's other layout. */
-static PetscErrorCode Swap(KSP ksp, const OffloadVectors *vectors, PetscBool wants_device, Vec *place,
-                           OffloadSwap *swap)
+static PetscErrorCode Swap(KSP ksp, const OffloadVectors *vectors, OffloadMemory wanted, Vec *place, OffloadSwap *swap)
 {
   const PetscBool is_b       = (PetscBool)(place == &ksp->vec_rhs);
   const Mat       A          = ksp->pc->mat;
   const Vec       own        = *place;
   PetscLayout     layout     = is_b ? A->rmap : A->cmap;
-  PetscBool       is_on_host = PETSC_TRUE, has_layout = PETSC_TRUE;
-  DM              dm   = ksp->dm;
-  Vec             copy = NULL;
+  OffloadMemory   memory     = OFFLOAD_HOST;
+  PetscBool       has_layout = PETSC_TRUE;
+  DM              dm         = ksp->dm;
+  Vec             copy       = NULL;
 
   PetscFunctionBegin;
   if (own) {
@@ -40,11 +62,12 @@ static PetscErrorCode Swap(KSP ksp, const OffloadVectors *vectors, PetscBool wan
         (PetscBool)(OffloadCanCopy(NULL, own->map, layout) || !OffloadCanCopy(vectors->gather, own->map, layout));
     if (has_layout) layout = own->map;
     if (has_layout) PetscCall(VecGetDM(own, &dm));
-    PetscCall(VecIsOnHost(own, &is_on_host));
+    PetscCall(VecGetOffloadMemory(own, &memory));
   }
-  if (has_layout && !(wants_device && is_on_host)) PetscFunctionReturn(PETSC_SUCCESS);
+  if (has_layout && (wanted == OFFLOAD_HOST || memory == wanted || memory == OFFLOAD_OURS))
+    PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(OffloadGetVector(ksp, is_b ? "SellHipRightHandSide" : "SellHipSolution",
-                             (OffloadShape){layout, NULL, (PetscBool)!wants_device}, &copy));
+                             (OffloadShape){layout, NULL, wanted}, &copy));
   PetscCall(VecSetDM(copy, vectors->is_moved && vectors->gather ? NULL : dm));
   PetscCall(OffloadSwapIn(place, copy, swap));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -52,14 +75,16 @@ static PetscErrorCode Swap(KSP ksp, const OffloadVectors *vectors, PetscBool wan
 
 PetscErrorCode OffloadSwapVectors(KSP ksp, PetscBool with_entries, OffloadVectors *vectors)
 {
-  PetscBool wants_device = vectors->is_moved;
+  OffloadMemory wanted = OFFLOAD_HOST;
+  PetscBool     gains  = vectors->is_moved;
 
   PetscFunctionBegin;
   if (!ksp->pc->mat) PetscFunctionReturn(PETSC_SUCCESS);
-  if (!wants_device) PetscCall(Gains(ksp, &wants_device));
-  if (!wants_device && !vectors->gather) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(Swap(ksp, vectors, wants_device, &ksp->vec_rhs, &vectors->b));
-  PetscCall(Swap(ksp, vectors, wants_device, &ksp->vec_sol, &vectors->x));
+  if (!gains) PetscCall(Gains(ksp, &gains));
+  if (!gains && !vectors->gather) PetscFunctionReturn(PETSC_SUCCESS);
+  if (gains) PetscCall(ChooseMemory(ksp, &wanted));
+  PetscCall(Swap(ksp, vectors, wanted, &ksp->vec_rhs, &vectors->b));
+  PetscCall(Swap(ksp, vectors, wanted, &ksp->vec_sol, &vectors->x));
   if (!with_entries) PetscFunctionReturn(PETSC_SUCCESS);
   if (vectors->b.stand_in) PetscCall(OffloadCopyVector(vectors->gather, (Vec)vectors->b.own, ksp->vec_rhs));
   if (vectors->x.stand_in && ksp->guess_zero) PetscCall(VecZeroEntries(ksp->vec_sol));

@@ -71,7 +71,7 @@ static PetscErrorCode SwapVector(const GatheredPC *gathered, const char name[], 
 
   PetscFunctionBegin;
   PetscCall(OffloadGetVector(gathered->parts, key.text,
-                             (OffloadShape){level->smoothd->pc->mat->rmap, gathered->gather, PETSC_FALSE}, &stand_in));
+                             (OffloadShape){level->smoothd->pc->mat->rmap, gathered->gather, OFFLOAD_OURS}, &stand_in));
   PetscCall(Swap(place, stand_in, swaps));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

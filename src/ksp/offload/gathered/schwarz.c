@@ -65,14 +65,14 @@ static PetscErrorCode CreateKeeps(const GatheredPC *gathered, PetscLayout all_ro
 
   PetscFunctionBegin;
   PetscCall(PCASMGetLocalSubdomains(gathered->pc, &count, &rows, &own_rows));
-  PetscCall(OffloadCreateVector((OffloadShape){all_rows, NULL, PETSC_TRUE}, &here));
+  PetscCall(OffloadCreateVector((OffloadShape){all_rows, NULL, OFFLOAD_HOST}, &here));
   PetscCall(VecGetArrayWrite(here, &keeps));
   for (PetscInt i = 0, first = 0; i < count; i++, first += size) {
     PetscCall(ISGetLocalSize(rows[i], &size));
     if (size) PetscCall(MarkKept(gathered->own_pmat->rmap, rows[i], own_rows ? own_rows[i] : rows[i], keeps + first));
   }
   PetscCall(VecRestoreArrayWrite(here, &keeps));
-  PetscCall(OffloadGetVector(gathered->parts, "keeps", (OffloadShape){all_rows, gathered->gather, PETSC_FALSE},
+  PetscCall(OffloadGetVector(gathered->parts, "keeps", (OffloadShape){all_rows, gathered->gather, OFFLOAD_OURS},
                              &overlap->keeps));
   PetscCall(OffloadCopyVector(gathered->gather, here, overlap->keeps));
   PetscCall(VecDestroy(&here));
@@ -91,8 +91,10 @@ static PetscErrorCode CreateOverlap(const GatheredPC *gathered, Overlap *overlap
   PetscCall(PCASMGetLocalSubdomains(gathered->pc, &count, &rows, NULL));
   PetscCall(ISConcatenate(gathered->gather->comm, count, rows, &all_rows));
   PetscCall(ISGetLayout(all_rows, &layout));
-  PetscCall(OffloadGetVector(gathered->parts, "x", (OffloadShape){layout, gathered->gather, PETSC_FALSE}, &overlap->x));
-  PetscCall(OffloadGetVector(gathered->parts, "y", (OffloadShape){layout, gathered->gather, PETSC_FALSE}, &overlap->y));
+  PetscCall(
+      OffloadGetVector(gathered->parts, "x", (OffloadShape){layout, gathered->gather, OFFLOAD_OURS}, &overlap->x));
+  PetscCall(
+      OffloadGetVector(gathered->parts, "y", (OffloadShape){layout, gathered->gather, OFFLOAD_OURS}, &overlap->y));
   PetscCall(PCASMGetType(gathered->pc, &type));
   if (type == PC_ASM_RESTRICT) PetscCall(CreateKeeps(gathered, layout, overlap));
   PetscCall(SellHipGatherIndexSet(gathered->gather, all_rows, &gathered_rows));

@@ -52,7 +52,7 @@ static PetscErrorCode GetScatter(const GatheredPC *gathered, PetscInt field, Vec
 static PetscErrorCode AddField(const GatheredPC *gathered, PetscInt field, KSP solver, Vec residual, Vec y)
 {
   const GatheredKey  keys[]  = {GatheredKeyOf("b", field), GatheredKeyOf("x", field)};
-  const OffloadShape shape   = {solver->pc->pmat->rmap, gathered->gather, PETSC_FALSE};
+  const OffloadShape shape   = {solver->pc->pmat->rmap, gathered->gather, OFFLOAD_OURS};
   VecScatter         scatter = NULL;
   Vec                b = NULL, x = NULL;
 

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-static int own_vector_depth;
+static PetscBool keeps_to_ours;
 
 /* PETSc's GPU vectors take any other type for a host vector. */
 static PetscErrorCode WarnOfMixing(Vec v)
@@ -193,21 +193,16 @@ PetscErrorCode SellHipGetDefaultVecType(VecType *type)
 {
   PetscFunctionBegin;
   *type = VECSELLHIP;
-  if ((PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP)) && !own_vector_depth) {
+  if ((PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP)) && !keeps_to_ours) {
     PetscCall(SellHipUseDevice());
     if (SellHipDeviceIsPetscs()) *type = PetscDefined(HAVE_CUDA) ? VECCUDA : VECHIP;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-void SellHipBeginOwnVectors(void)
+void SellHipKeepToOurVectors(PetscBool keeps)
 {
-  own_vector_depth++;
-}
-
-void SellHipEndOwnVectors(void)
-{
-  own_vector_depth--;
+  keeps_to_ours = keeps;
 }
 
 PetscBool SellHipMatHasOurVectors(Mat A)
