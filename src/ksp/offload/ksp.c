@@ -25,9 +25,10 @@ static PetscErrorCode Begin(KSP ksp, OffloadEntry entry, PetscBool with_entries,
   PetscFunctionBegin;
   PetscCall(
       OffloadBeginCall(ksp->pc, placement && placement->choice.moves_pc_alone ? OFFLOAD_KEEP : entry, &solve->call));
-  vectors->is_moved = (PetscBool)(placement && placement->swapper);
-  vectors->gather   = vectors->is_moved ? placement->choice.gather : NULL;
-  solve->layout     = vectors->gather ? vectors->gather->id : 0;
+  solve->needs_pc_calls = (PetscBool)(placement && (placement->choice.gather || placement->choice.moves_pc_alone));
+  vectors->is_moved     = (PetscBool)(placement && placement->swapper);
+  vectors->gather       = vectors->is_moved ? placement->choice.gather : NULL;
+  solve->layout         = vectors->gather ? vectors->gather->id : 0;
   if (!vectors->is_moved) vectors->gather = solve->call.outer.gather;
   error = OffloadSwapVectors(ksp, with_entries, vectors);
   if (error) PetscCall(OffloadEndKSPSetUp(ksp, solve, error));
@@ -71,6 +72,11 @@ PetscErrorCode OffloadBeginSolve(KSP ksp, OffloadSolve *solve)
   PetscErrorCode     error;
 
   PetscFunctionBegin;
+  solve->is_aside = OffloadLeavesAlone(ksp->pc);
+  if (solve->is_aside) {
+    PetscCall(OffloadWrapCallbacks(ksp, &solve->vectors)); /* which forgets an earlier gathered solve */
+    PetscFunctionReturn(PETSC_SUCCESS);
+  }
   PetscCall(OffloadPlace(ksp->pc, ksp));
   PetscCall(Begin(ksp, scope.is_moved ? OFFLOAD_SWAP : OFFLOAD_VERIFY, PETSC_TRUE, solve));
   error = OffloadWrapCallbacks(ksp, &solve->vectors);
@@ -80,7 +86,7 @@ PetscErrorCode OffloadBeginSolve(KSP ksp, OffloadSolve *solve)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode OffloadEndSolve(KSP ksp, OffloadSolve *solve, PetscErrorCode error)
+static PetscErrorCode EndSolve(KSP ksp, OffloadSolve *solve, PetscErrorCode error)
 {
   OffloadPlacement *const placement = OffloadGetPlacement(ksp->pc);
   OffloadFigures          figures   = {.iterations = ksp->its, .has_served_callbacks = OffloadHasServedCallbacks(ksp)};
@@ -96,8 +102,14 @@ PetscErrorCode OffloadEndSolve(KSP ksp, OffloadSolve *solve, PetscErrorCode erro
   failure              = OffloadRestoreVectors(ksp, (PetscBool)!error, &solve->vectors);
   PetscCall(OffloadEndCall(ksp->pc, &solve->call, error ? error : failure));
   if (!solve->call.is_outermost || solve->call.outer.depth) PetscFunctionReturn(PETSC_SUCCESS);
-  figures.seconds    = placement->seconds;
-  placement->seconds = 0;
+  figures.seconds        = placement->seconds;
+  placement->seconds     = 0;
+  placement->is_recorded = PETSC_TRUE;
   PetscCall(OffloadRecord(ksp, &placement->choice, figures));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OffloadEndSolve(KSP ksp, OffloadSolve *solve, PetscErrorCode error)
+{
+  return solve->is_aside ? error : EndSolve(ksp, solve, error);
 }

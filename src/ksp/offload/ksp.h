@@ -10,6 +10,8 @@ typedef struct {
   OffloadVectors vectors;
   PetscInt64     downloaded, launches; /* before it */
   uint64_t       layout;               /* differs if work vectors would */
+  PetscBool      needs_pc_calls;       /* its applications are not covered by this call */
+  PetscBool      is_aside;             /* it has stayed on the host before, and nobody wants its figures */
 } OffloadSolve;
 
 /* All are collective. An End follows each Begin that has succeeded, and raises `error` when all is as before. */

@@ -51,6 +51,22 @@ const SellHipGather *OffloadGatherInPlace(PC pc)
   return placement && placement->swapper ? placement->choice.gather : NULL;
 }
 
+static PetscBool HasItsType(PC pc, const OffloadPlacement *placement)
+{
+  const char *const type = ((PetscObject)pc)->type_name;
+
+  return (PetscBool)(!placement || !type || !strncmp(placement->type, type, sizeof(placement->type) - 1));
+}
+
+PetscBool OffloadLeavesAlone(PC pc)
+{
+  const OffloadPlacement *placement = OffloadGetPlacement(pc);
+
+  if (scope.is_moved || strstr(((PetscObject)pc->mat)->type_name, MATSELLHIP)) return PETSC_FALSE;
+  return (PetscBool)(!placement || (placement->is_recorded && placement->choice.obstacle && !placement->choice.gather &&
+                                    !placement->choice.is_reported && HasItsType(pc, placement)));
+}
+
 static PetscErrorCode NoteType(PC pc, OffloadPlacement *placement)
 {
   PetscFunctionBegin;
@@ -90,15 +106,13 @@ static PetscErrorCode FollowOperators(PC pc, OffloadPlacement *placement)
 PetscErrorCode OffloadPlace(PC pc, KSP ksp)
 {
   OffloadPlacement *placement = OffloadGetPlacement(pc);
-  const char *const type      = ((PetscObject)pc)->type_name;
   OffloadChoice     choice;
 
   PetscFunctionBegin;
   if (!pc->mat || !pc->pmat) PetscFunctionReturn(PETSC_SUCCESS);
   if (placement && !placement->type[0]) PetscCall(NoteType(pc, placement));
   if (placement && placement->calls) PetscFunctionReturn(PETSC_SUCCESS);
-  if ((pc->setupcalled || (!ksp && placement && placement->is_chosen_by_ksp)) &&
-      (!placement || !type || !strncmp(placement->type, type, sizeof(placement->type) - 1))) {
+  if ((pc->setupcalled || (!ksp && placement && placement->is_chosen_by_ksp)) && HasItsType(pc, placement)) {
     if (placement) PetscCall(FollowOperators(pc, placement));
     PetscFunctionReturn(PETSC_SUCCESS);
   }

@@ -23,6 +23,7 @@ typedef struct {
   OffloadCall     *swapper;          /* the one of them whose stand-ins are in place */
   PetscObjectId    pattern_owner;    /* the stand-in of the latest set-up, and its pattern then */
   PetscObjectState pattern_state;
+  PetscBool        is_recorded;
   PetscLogDouble   seconds; /* in its calls, and not yet reported */
 
   const GatheredKind *kind; /* NULL unless it is gathered, and set up in the program's layout */
@@ -43,6 +44,9 @@ PETSC_INTERN OffloadPlacement *OffloadGetPlacement(PC pc);
 PETSC_INTERN OffloadScope      OffloadGetScope(void);
 /* That of the stand-ins which the PC has now, or NULL. */
 PETSC_INTERN const SellHipGather *OffloadGatherInPlace(PC pc);
+
+/* Whether a solve with it needs nothing of ours, and its first has been recorded. This is quick, for tiny systems. */
+PETSC_INTERN PetscBool OffloadLeavesAlone(PC pc);
 
 /* Unless the PC is set up, and has the type that it had. `ksp` may be NULL. */
 PETSC_INTERN PetscErrorCode OffloadPlace(PC pc, KSP ksp);

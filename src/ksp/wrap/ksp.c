@@ -108,12 +108,16 @@ static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
 {
   Wrapper       *wrapper = SellHipAttached(ksp, wrapper_key);
   OffloadSolve   solve   = {0};
-  PetscErrorCode error   = PETSC_SUCCESS;
+  PetscBool      is_aside;
+  PetscErrorCode error = PETSC_SUCCESS;
 
   PetscFunctionBegin;
   PetscCall(OffloadBeginSolve(ksp, &solve));
   if (wrapper->layout != solve.layout) error = SetUpParent(ksp, wrapper, solve.layout);
-  PetscCall(OffloadEndSolve(ksp, &solve, error ? error : SolveInSpan(ksp, wrapper)));
+  is_aside = (PetscBool)(!solve.needs_pc_calls && SellHipPCStepAside(ksp->pc));
+  if (!error) error = SolveInSpan(ksp, wrapper);
+  if (is_aside) SellHipPCStepBack(ksp->pc);
+  PetscCall(OffloadEndSolve(ksp, &solve, error));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

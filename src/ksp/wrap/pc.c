@@ -19,7 +19,7 @@ typedef struct {
   SellHipPC          self;
   SellHipPCOverrides overrides;
   PetscBool          blocks_are_new; /* PCSetUpOnBlocks() is called in every solve, but has work only after PCSetUp() */
-  PetscBool          defers_shortage;
+  PetscBool          defers_shortage, is_aside;
 } Wrapper;
 
 static const char wrapper_key[] = "SellHipWrapper";
@@ -234,7 +234,7 @@ static void Install(PC pc, Wrapper *wrapper)
   } while (0)
   Replace(setup, PCSetUp_Wrapper, pc->ops->setup);
   Replace(setuponblocks, PCSetUpOnBlocks_Wrapper, pc->ops->setuponblocks);
-  Replace(apply, PCApply_Wrapper, pc->ops->apply);
+  Replace(apply, PCApply_Wrapper, pc->ops->apply && !wrapper->is_aside);
   Replace(applytranspose, PCApplyTranspose_Wrapper, pc->ops->applytranspose);
   Replace(matapply, PCMatApply_Wrapper, pc->ops->matapply);
 #if PETSC_VERSION_GE(3, 24, 0)
@@ -279,6 +279,25 @@ static PetscErrorCode PCSetUp_Wrapper(PC pc)
   if (error) PetscCall(FinishSetUp(pc));
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscBool SellHipPCStepAside(PC pc)
+{
+  Wrapper *wrapper = pc->ops->apply == PCApply_Wrapper ? SellHipAttached(pc, wrapper_key) : NULL;
+
+  if (!wrapper || wrapper->overrides.apply) return PETSC_FALSE;
+  pc->ops->apply           = wrapper->self.parent.apply;
+  return wrapper->is_aside = PETSC_TRUE;
+}
+
+/* A monitor may have changed the type. */
+void SellHipPCStepBack(PC pc)
+{
+  Wrapper *wrapper = pc->ops->view == PCView_Wrapper ? SellHipAttached(pc, wrapper_key) : NULL;
+
+  if (!wrapper) return;
+  wrapper->is_aside = PETSC_FALSE;
+  Install(pc, wrapper);
 }
 
 PetscErrorCode SellHipPCDeferShortage(PC pc, PetscBool defers)

@@ -10,3 +10,8 @@
 PETSC_INTERN PetscBool SellHipPCBeginSpan(PC pc, Vec b, SellHipSpan *span);
 /* While `defers` holds, the PC's setups keep a shortage for the solve to raise. */
 PETSC_INTERN PetscErrorCode SellHipPCDeferShortage(PC pc, PetscBool defers);
+
+/* A KSP's solve does all that the wrapper of PCApply() would, so its iterations may call the method itself. The second
+   follows if the first returns true. */
+PETSC_INTERN PetscBool SellHipPCStepAside(PC pc);
+PETSC_INTERN void      SellHipPCStepBack(PC pc);
