@@ -115,7 +115,7 @@ def judge_on(
     ways = [("switch", ""), ("types", "-mat_type sellhip")] + [("switch", "-sellhip_gather none")] * (ranks > 1)
     for way, options in ways:
         title = f"{client.name} -n {ranks} {'sellhip-run ' * (way == 'switch')}{options}".strip()
-        # A solver that is gathered owes a callback its vectors on the program's own ranks.
+        # A gathered solver builds the iterate for a monitor on the program's own ranks.
         most_downloaded = math.inf if ranks > 1 and not options else client.most_downloaded
         try:
             compare(run(program, ranks, way, options, settings, folder), expected, most_downloaded)

@@ -240,6 +240,42 @@ static PetscErrorCode TestCallbacks(const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Only at the last does it want the iterate. */
+static PetscErrorCode StopAtTwelfth(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason,
+                                    void *context)
+{
+  Vec x;
+
+  PetscFunctionBeginUser;
+  if (iteration == 12) PetscCall(KSPBuildSolution(ksp, NULL, &x));
+  if (iteration == 12) PetscCall(ExpectResidual(context, x, norm));
+  *reason = iteration == 12 ? KSP_CONVERGED_RTOL : KSP_CONVERGED_ITERATING;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode CountIterations(System *system)
+{
+  return KSPSetConvergenceTest(system->ksp, StopAtTwelfth, system, NULL);
+}
+
+/* x comes down for two iterates, for the two that are built, and at the end. */
+static PetscErrorCode TestUnreadIterates(void)
+{
+  const PetscInt64 vector_bytes = 16 * 16 * (PetscInt64)sizeof(PetscScalar),
+                   before       = Counter(SELLHIP_COUNTER_DOWNLOAD_BYTES);
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(
+      CreatePair((GridProblem){16, 1, 0}, NULL, "-ksp_type cg -pc_type jacobi -ksp_norm_type unpreconditioned", &pair));
+  PetscCall(ChangePair(&pair, CountIterations));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  Expect(Counter(SELLHIP_COUNTER_DOWNLOAD_BYTES) - before < 7 * vector_bytes,
+         "x comes down for a test that ignores it");
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The program applies the preconditioner itself, to a vector and to columns. */
 static PetscErrorCode ApplyAlone(System *system)
 {
@@ -395,6 +431,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestChanges());
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));
   PetscCall(TestCallbacks("-ksp_pc_side right -pc_type jacobi"));
+  PetscCall(TestUnreadIterates());
   PetscCall(TestAlone("-pc_type jacobi"));
   PetscCall(TestAlone("-pc_type bjacobi"));
   PetscFunctionReturn(PETSC_SUCCESS);

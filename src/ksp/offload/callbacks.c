@@ -3,6 +3,7 @@
 #include "ksp/attach.h"
 #include "ksp/offload/copies.h"
 #include "ksp/offload/placement.h"
+#include "ksp/offload/watch.h"
 
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -16,7 +17,8 @@ typedef struct {
   PetscBool            is_inside; /* the KSP has its gathered vectors now */
   Vec                  b, x;      /* the pair that it has not; borrowed */
   MatState             shown;     /* of the iterate that the program's x holds */
-  PetscBool            has_served;
+  enum { X_IS_WATCHED, X_IS_WANTED, X_IS_IGNORED } interest;
+  int served, has_read; /* the iterates shown in this solve, and whether this rank has looked at one */
 
   /* The program's and the type's own. */
   Monitor *first_monitor;
@@ -25,36 +27,49 @@ typedef struct {
   PetscErrorCode (*buildsolution)(KSP, Vec, Vec *), (*buildresidual)(KSP, Vec, Vec, Vec *);
 } Callbacks;
 
+enum { WATCHED_ITERATES = 2 };
+
 static const char callbacks_key[] = "SellHipCallbacks";
 
+/* An x that is not shown stays the gathered one, which is valid, and gives an error where layouts must agree. */
 static void ChangeSides(KSP ksp, Callbacks *callbacks)
 {
   const Vec b = ksp->vec_rhs, x = ksp->vec_sol;
 
   ksp->vec_rhs         = callbacks->b;
-  ksp->vec_sol         = callbacks->x;
   callbacks->b         = b;
-  callbacks->x         = x;
   callbacks->is_inside = (PetscBool)!callbacks->is_inside;
+  if (callbacks->interest == X_IS_IGNORED) return;
+  ksp->vec_sol = callbacks->x;
+  callbacks->x = x;
 }
 
+/* Sending x to all ranks costs more than an iteration, and most callbacks want only the norm. So it ends when they
+   have passed over the first two iterates. */
 static PetscErrorCode GoOutside(KSP ksp, Callbacks *callbacks, OffloadPause *pause)
 {
   const PetscObject iterate = (PetscObject)ksp->vec_sol;
+  const PetscBool is_new = (PetscBool)(callbacks->shown.id != iterate->id || callbacks->shown.state != iterate->state);
 
   PetscFunctionBegin;
-  if (callbacks->shown.id != iterate->id || callbacks->shown.state != iterate->state) {
+  if (is_new && callbacks->interest == X_IS_WATCHED && callbacks->served == WATCHED_ITERATES) {
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &callbacks->has_read, 1, MPI_INT, MPI_LOR, callbacks->gather->comm));
+    callbacks->interest = callbacks->has_read ? X_IS_WANTED : X_IS_IGNORED;
+  }
+  if (is_new && callbacks->interest != X_IS_IGNORED) {
     PetscCall(OffloadCopyVector(callbacks->gather, ksp->vec_sol, callbacks->x));
-    callbacks->shown      = (MatState){iterate->id, iterate->state, 0};
-    callbacks->has_served = PETSC_TRUE;
+    callbacks->shown = (MatState){iterate->id, iterate->state, 0};
+    callbacks->served++;
   }
   PetscCall(OffloadSuspend(ksp->pc, pause));
   ChangeSides(ksp, callbacks);
+  if (callbacks->interest == X_IS_WATCHED) OffloadBeginWatch(ksp->vec_sol);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode ComeInside(KSP ksp, Callbacks *callbacks, const OffloadPause *pause, PetscErrorCode error)
 {
+  if (callbacks->interest == X_IS_WATCHED && OffloadEndWatch(ksp->vec_sol)) callbacks->has_read = 1;
   ChangeSides(ksp, callbacks);
   return OffloadResume(ksp->pc, pause, error);
 }
@@ -153,14 +168,15 @@ static PetscErrorCode KSPBuildSolution_Gathered(KSP ksp, Vec given, Vec *built)
 {
   Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
   DM               dm;
+  Vec              own;
 
   PetscFunctionBegin;
   if (!callbacks->gather || callbacks->is_inside) PetscCall(callbacks->buildsolution(ksp, given, built));
   else {
     if (!given) {
-      PetscCall(
-          OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){ksp->vec_sol->map, NULL, OFFLOAD_HOST}, &given));
-      PetscCall(VecGetDM(ksp->vec_sol, &dm));
+      own = callbacks->interest == X_IS_IGNORED ? callbacks->x : ksp->vec_sol;
+      PetscCall(OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){own->map, NULL, OFFLOAD_HOST}, &given));
+      PetscCall(VecGetDM(own, &dm));
       PetscCall(VecSetDM(given, dm));
     }
     PetscCall(BuildOutside(ksp, callbacks, PETSC_FALSE, given));
@@ -190,7 +206,8 @@ PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
   Callbacks *callbacks = SellHipAttached(ksp, callbacks_key);
 
   PetscFunctionBegin;
-  if (callbacks) callbacks->gather = NULL, callbacks->has_served = PETSC_FALSE;
+  if (callbacks)
+    callbacks->gather = NULL, callbacks->interest = X_IS_WATCHED, callbacks->served = callbacks->has_read = 0;
   if (!is_gathered) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipAttach(ksp, callbacks_key, sizeof(*callbacks), &callbacks));
   PetscCall(OffloadKeepGather(ksp, vectors->gather, &callbacks->gather));
@@ -225,11 +242,12 @@ void OffloadUnwrapCallbacks(KSP ksp)
   callbacks->b         = ksp->vec_rhs;
   callbacks->x         = ksp->vec_sol;
   callbacks->is_inside = PETSC_FALSE;
+  callbacks->interest  = X_IS_WANTED;
 }
 
 PetscBool OffloadHasServedCallbacks(KSP ksp)
 {
   const Callbacks *callbacks = SellHipAttached(ksp, callbacks_key);
 
-  return (PetscBool)(callbacks && callbacks->has_served);
+  return (PetscBool)(callbacks && callbacks->served > WATCHED_ITERATES);
 }

@@ -7,5 +7,5 @@
 /* Around a solve, while its vectors are swapped. */
 PETSC_INTERN PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors);
 PETSC_INTERN void           OffloadUnwrapCallbacks(KSP ksp);
-/* Whether the latest solve has sent x to all ranks for them. */
+/* Whether the latest solve has kept sending x to all ranks for them. */
 PETSC_INTERN PetscBool OffloadHasServedCallbacks(KSP ksp);

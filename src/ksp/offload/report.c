@@ -36,7 +36,7 @@ static PetscBool CopiesVectors(const Row *row)
 static const char *Advice(const Row *row)
 {
   if (row->obstacle) return row->obstacle->advice;
-  if (CopiesVectors(row) && row->sum.has_served_callbacks) return "no monitor or convergence test of the program's own";
+  if (CopiesVectors(row) && row->sum.has_served_callbacks) return "monitors and convergence tests that do not read x";
   if (CopiesVectors(row)) return "inner solvers that run on the device: ilu, sor or sellhipamg";
   return row->advice;
 }
