@@ -37,6 +37,11 @@ static PetscInt SharedCount(SellHipHalo halo)
   return SellHipItemCount(halo->routes.holders);
 }
 
+PetscBool SellHipHaloHasNeighbours(SellHipHalo halo)
+{
+  return (PetscBool)(halo && (GhostCount(halo) || SharedCount(halo)));
+}
+
 static PetscErrorCode ConnectReordered(MPI_Comm comm, PetscInt count, const PetscSFNode owner[], SellHipHalo halo)
 {
   PetscSFNode *sorted;

@@ -19,6 +19,8 @@ PETSC_INTERN PetscErrorCode SellHipHaloCreate(MPI_Comm comm, PetscInt ghost_coun
 PETSC_INTERN PetscErrorCode SellHipHaloUpdate(PetscLayout layout, PetscInt ghost_count, const PetscInt ghost[],
                                               SellHipHalo *halo);
 PETSC_INTERN PetscErrorCode SellHipHaloDestroy(SellHipHalo *halo);
+/* A rank that has none, as the only worker of a gather, may leave out its exchanges. `halo` may be NULL. */
+PETSC_INTERN PetscBool SellHipHaloHasNeighbours(SellHipHalo halo);
 
 /* The ghosts' place on the device, with `columns` scalars side by side for each. */
 PETSC_INTERN SellHipStatus SellHipHaloGetGhosts(SellHipHalo halo, int columns, SellHipBlock *ghosts);

@@ -83,7 +83,16 @@ static PetscErrorCode VisitDirectly(Cycle *cycle, int depth)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* On one rank no call of PETSc's or MPI's is made that could fail. */
+static PetscBool HasNeighbours(const AmgHierarchy *hierarchy)
+{
+  for (const AmgLevel *level = hierarchy->levels; level < hierarchy->levels + hierarchy->level_count; level++)
+    if (SellHipHaloHasNeighbours(level->A.halo) || SellHipHaloHasNeighbours(level->P.halo) ||
+        SellHipHaloHasNeighbours(level->inverse.halo))
+      return PETSC_TRUE;
+  return PETSC_FALSE;
+}
+
+/* Without neighbours no call of PETSc's or MPI's is made that could fail. */
 static SellHipStatus VisitInGraph(void *hierarchy)
 {
   Cycle cycle = {.hierarchy = hierarchy};
@@ -96,7 +105,7 @@ static PetscErrorCode VisitCoarse(Cycle *cycle, int depth)
 {
   AmgHierarchy *const hierarchy = cycle->hierarchy;
 
-  if (depth > 1 || cycle->is_adjoint || hierarchy->levels->A.halo) return VisitDirectly(cycle, depth);
+  if (depth > 1 || cycle->is_adjoint || HasNeighbours(hierarchy)) return VisitDirectly(cycle, depth);
   if (!cycle->status && !hierarchy->coarse_levels)
     cycle->status = SellHipGraphCapture(VisitInGraph, hierarchy, &hierarchy->coarse_levels);
   if (!cycle->status) cycle->status = SellHipGraphLaunch(hierarchy->coarse_levels);

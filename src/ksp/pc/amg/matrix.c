@@ -82,7 +82,7 @@ PetscErrorCode AmgMatrixFetch(AmgMatrix *M, const PetscScalar *x, AmgSplitVector
   SellHipBlock ghosts = {0};
 
   PetscFunctionBegin;
-  if (M->halo) {
+  if (SellHipHaloHasNeighbours(M->halo)) {
     PetscCall(SellHipHaloFetchBegin(M->halo, 1, SellHipBlockOfVector(x), status));
     PetscCall(SellHipHaloFetchEnd(M->halo, &ghosts, status));
   }
@@ -123,11 +123,11 @@ PetscErrorCode AmgMatrixMultiplyAdjoint(AmgMatrix *M, PetscBool by_squares, cons
   PetscFunctionBegin;
   if (!*status) *status = AmgMatrixProvideAdjoint(M);
   if (!*status) *status = SellHipCsrRead(M->adjoint, &product.A);
-  if (!*status && M->halo) *status = SellHipHaloGetGhosts(M->halo, 1, &ghosts);
+  if (!*status && SellHipHaloHasNeighbours(M->halo)) *status = SellHipHaloGetGhosts(M->halo, 1, &ghosts);
   product.y = WithGhosts(M, y, ghosts.array);
   if (!*status)
     *status = by_squares ? AmgForRows(AmgMultiplyBySquares, &product, product.A) : AmgKernels()->multiply(&product);
-  if (M->halo) {
+  if (SellHipHaloHasNeighbours(M->halo)) {
     PetscCall(SellHipHaloReturnBegin(M->halo, 1, status));
     PetscCall(SellHipHaloReturnEnd(M->halo, SellHipBlockOfVector(y), status));
   }
