@@ -104,7 +104,7 @@ PetscErrorCode SellHipWarmUpDevice(void)
   SellHipWarmUp        work = {0};
 
   PetscFunctionBegin;
-  if (PetscDefined(HAVE_CUDA) || PetscDefined(HAVE_HIP) || SellHipRankOnNode() != 0) PetscFunctionReturn(PETSC_SUCCESS);
+  if (PetscDefined(HAVE_DEVICE) || SellHipRankOnNode() != 0) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipReadDeviceOptions(PetscGlobalSize, &options));
   for (int i = 0; i < options.kind_count; i++)
     if (options.kinds[i] != SELLHIP_DEVICE_CPU) work.kinds[work.kind_count++] = options.kinds[i];

@@ -34,7 +34,7 @@ int main(int argc, char **argv)
   PetscCall(StartTest(&argc, &argv, help));
   Expect(!HasModule(), "The device is opened before any matrix is made");
   PetscCall(CreateSystem(PETSC_COMM_WORLD, (GridProblem){8, 1, 0}, MATAIJ, "-ksp_rtol 1e-10", &solved));
-  if (!PetscDefined(HAVE_CUDA) && !PetscDefined(HAVE_HIP)) {
+  if (!PetscDefined(HAVE_DEVICE)) {
     for (int tenths = 0; tenths < 600 && !HasModule(); tenths++) PetscCall(PetscSleep(0.1));
     Expect(HasModule(), "The device is not opened before the solver needs it");
   }
