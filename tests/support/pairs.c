@@ -2,6 +2,8 @@
 
 #include "matrices.h"
 
+#include <petsc/private/petscimpl.h>
+
 static const GridProblem symmetric = {6, 2, 0}, windy = {6, 2, 0.5};
 
 static const char *switch_options;
@@ -23,7 +25,8 @@ PetscErrorCode SetSwitch(const Pair *pair, int side)
 
 PetscErrorCode SolvePair(Pair *pair, PetscErrorCode (*solve)(KSP, Vec, Vec), PetscBool is_on_device)
 {
-  PetscInt iterations[2];
+  PetscObjectState states[2][2]; /* of the matrix, before and after */
+  PetscInt         iterations[2];
 
   PetscFunctionBeginUser;
   for (int i = 0; i < 2; i++) {
@@ -33,7 +36,9 @@ PetscErrorCode SolvePair(Pair *pair, PetscErrorCode (*solve)(KSP, Vec, Vec), Pet
     Vec              x;
 
     PetscCall(SetSwitch(pair, i));
+    PetscCall(PetscObjectStateGet((PetscObject)system->A, &states[i][0]));
     PetscCall(solve(system->ksp, system->b, system->x));
+    PetscCall(PetscObjectStateGet((PetscObject)system->A, &states[i][1]));
     PetscCall(KSPGetIterationNumber(system->ksp, &iterations[i]));
     PetscCall(KSPGetOperators(system->ksp, &A, NULL));
     PetscCall(KSPGetSolution(system->ksp, &x));
@@ -42,6 +47,8 @@ PetscErrorCode SolvePair(Pair *pair, PetscErrorCode (*solve)(KSP, Vec, Vec), Pet
       Expect((Counter(SELLHIP_COUNTER_LAUNCHES) - launches >= iterations[i]) == (is_on_device && !i),
              "%s: it ran in the wrong place", pair->options);
   }
+  Expect(states[0][0] == states[0][1] || states[1][0] != states[1][1], "%s: the switch has changed the matrix",
+         pair->options);
   Expect(iterations[0] == iterations[1], "%s: %d iterations, and without the switch %d", pair->options,
          (int)iterations[0], (int)iterations[1]);
   PetscCall(ExpectNear(pair->system[0].x, pair->system[1].x, 1e-9, pair->options));

@@ -20,6 +20,21 @@ static PetscErrorCode ConvertWithoutOptions(Mat A, MatType type, MatReuse reuse,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Older versions take an MPIBAIJ apart to convert it, and so free arrays that a colouring of it points into. */
+static PetscErrorCode ConvertUnharmed(Mat A, MatType type, MatReuse reuse, Mat *B)
+{
+  PetscBool is_at_risk = PETSC_FALSE;
+  Mat       copy       = NULL;
+
+  PetscFunctionBegin;
+  if (PETSC_VERSION_LT(3, 26, 0) && reuse == MAT_INITIAL_MATRIX)
+    PetscCall(PetscObjectTypeCompare((PetscObject)A, MATMPIBAIJ, &is_at_risk));
+  if (is_at_risk) PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &copy));
+  PetscCall(ConvertWithoutOptions(copy ? copy : A, type, reuse, B));
+  PetscCall(MatDestroy(&copy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* seqaij or mpiaij, as `type` says or else as A is. */
 static PetscErrorCode ChooseParent(Mat A, MatType type, MatType *parent)
 {
@@ -64,7 +79,7 @@ static PetscErrorCode CopyInto(Mat A, MatType parent, Mat B)
 
   PetscFunctionBegin;
   PetscCall(PetscObjectBaseTypeCompare((PetscObject)A, parent, &is_aij));
-  if (!is_aij) PetscCall(ConvertWithoutOptions(A, parent, MAT_INITIAL_MATRIX, &plain));
+  if (!is_aij) PetscCall(ConvertUnharmed(A, parent, MAT_INITIAL_MATRIX, &plain));
   PetscCall(CopyEntries(is_aij ? A : plain, B));
   PetscCall(MatDestroy(&plain));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -85,7 +100,7 @@ PetscErrorCode MatConvert_AIJ_SellHip(Mat A, MatType type, MatReuse reuse, Mat *
     if (reuse == MAT_INITIAL_MATRIX) PetscCall(MatDuplicate(A, MAT_COPY_VALUES, B));
     if (is_parent) PetscCall(MatSellHipInstall(*B));
   } else {
-    PetscCall(ConvertWithoutOptions(A, parent, reuse, B));
+    PetscCall(ConvertUnharmed(A, parent, reuse, B));
     PetscCall(MatSellHipInstall(*B));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
