@@ -4,6 +4,7 @@
 #include "ksp/offload/ksp.h"
 #include "ksp/plain.h"
 #include "ksp/wrap.h"
+#include "ksp/wrap/drop.h"
 #include "ksp/wrap/pc.h"
 
 typedef struct {
@@ -89,11 +90,7 @@ static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, uint64_t layout)
   PetscErrorCode error;
 
   PetscFunctionBegin;
-  if (wrapper->is_set_up && wrapper->layout != layout) {
-    PetscTryTypeMethod(ksp, reset);
-    PetscCall(VecDestroyVecs(ksp->nwork, &ksp->work));
-    ksp->nwork = 0;
-  }
+  if (wrapper->is_set_up && wrapper->layout != layout) PetscCall(KSPDropVectors(ksp, wrapper->type->parent_create));
   wrapper->is_set_up = PETSC_TRUE;
   wrapper->layout    = layout;
   error              = wrapper->parent.setup(ksp);
