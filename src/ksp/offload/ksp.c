@@ -55,13 +55,17 @@ static PetscErrorCode SetUpPCFirst(KSP ksp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Chebyshev may estimate its eigenvalues from b. */
 PetscErrorCode OffloadBeginKSPSetUp(KSP ksp, OffloadSolve *solve)
 {
+  PetscBool reads_b = PETSC_FALSE;
+
   PetscFunctionBegin;
   PetscCall(KSPGetPC(ksp, &ksp->pc));
   PetscCall(OffloadPlace(ksp->pc, ksp));
   PetscCall(SetUpPCFirst(ksp));
-  PetscCall(Begin(ksp, OFFLOAD_SWAP, PETSC_FALSE, solve));
+  if (ksp->vec_rhs && ksp->vec_sol) PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPCHEBYSHEV, &reads_b));
+  PetscCall(Begin(ksp, OFFLOAD_SWAP, reads_b, solve));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
