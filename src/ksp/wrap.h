@@ -13,7 +13,7 @@
 
 /* What an override knows of the PC that it is called for. */
 typedef struct {
-  struct _PCOps parent; /* only the methods that SellHipPCOverrides names */
+  struct _PCOps parent; /* only the methods that are wrapped */
   void         *data;   /* the override's own, as pc->data is the parent's */
 } SellHipPC;
 

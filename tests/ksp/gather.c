@@ -172,6 +172,84 @@ static PetscErrorCode TestChanges(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode FactorBlocks(System *system)
+{
+  PC block;
+
+  PetscFunctionBeginUser;
+  PetscCall(GetBlockPC(system, &block));
+  PetscCall(PCSetType(block, PCLU));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode HideBothOperators(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(UseShell(system));
+  PetscCall(KSPSetOperators(system->ksp, system->A, system->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* The program's matrix must fit the inner solver's b. */
+static PetscErrorCode MultiplyB(KSP ksp, PetscInt iteration, PetscReal norm, void *matrix)
+{
+  Vec b, product;
+
+  PetscFunctionBeginUser;
+  (void)iteration, (void)norm;
+  PetscCall(KSPGetRhs(ksp, &b));
+  PetscCall(VecDuplicate(b, &product));
+  PetscCall(MatMult(matrix, b, product));
+  PetscCall(VecDestroy(&product));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode WatchField(System *system)
+{
+  KSP *solvers;
+  Mat  A;
+  PC   pc;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPGetPC(system->ksp, &pc));
+  PetscCall(PCFieldSplitGetSubKSP(pc, NULL, &solvers));
+  PetscCall(KSPGetOperators(solvers[0], &A, NULL));
+  PetscCall(KSPMonitorSet(solvers[0], MultiplyB, A, NULL));
+  PetscCall(PetscFree(solvers));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AttachToBothSides(System *system)
+{
+  MatNullSpace space;
+
+  PetscFunctionBeginUser;
+  PetscCall(AttachVector(system));
+  PetscCall(MatGetNullSpace(system->A, &space));
+  PetscCall(MatSetTransposeNullSpace(system->A, space));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SolveSystem(System *system)
+{
+  return KSPSolve(system->ksp, system->b, system->x);
+}
+
+/* After a gathered solve, `change` sends the solver to the host. Its inner solvers may stay on the device. */
+static PetscErrorCode TestLeaving(const char options[], Change *change)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, NULL, options, &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, change));
+  PetscCall(ChangePair(&pair, SolveSystem));
+  PetscCall(ExpectNear(pair.system[0].x, pair.system[1].x, 1e-9, options));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode ExpectResidual(const System *system, Vec x, PetscReal norm)
 {
   PetscReal true_norm;
@@ -428,7 +506,15 @@ static PetscErrorCode TestAll(void)
       TestKind(NULL, "-pc_type fieldsplit -pc_fieldsplit_type schur -fieldsplit_ksp_max_it 2", "cannot be gathered"));
   PetscCall(TestGrid("-ksp_type richardson -ksp_rtol 1e-2 -pc_type mg -pc_mg_levels 2 -pc_mg_galerkin "
                      "-mg_levels_ksp_type richardson"));
+  PetscCall(TestKind(NULL, "-ksp_pc_side symmetric -sub_pc_type icc", NULL));
+  PetscCall(TestKind(NULL, "-ksp_type chebyshev -ksp_chebyshev_esteig_noisy 0 -pc_type jacobi -ksp_max_it 10", NULL));
+  PetscCall(TestKind(AttachVector, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2", NULL));
   PetscCall(TestChanges());
+  PetscCall(TestLeaving("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
+  PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));
+  PetscCall(TestLeaving("-pc_type jacobi", HideBothOperators));
+  PetscCall(TestLeaving("-pc_type fieldsplit", WatchField));
+  PetscCall(TestLeaving("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));
   PetscCall(TestCallbacks("-ksp_pc_side right -pc_type jacobi"));
   PetscCall(TestUnreadIterates());

@@ -4,6 +4,7 @@
 #include "ksp/offload/copies.h"
 #include "ksp/offload/placement.h"
 #include "ksp/offload/watch.h"
+#include "ksp/plain.h"
 
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
@@ -76,22 +77,9 @@ static PetscErrorCode ComeInside(KSP ksp, Callbacks *callbacks, const OffloadPau
 
 static Monitor KSPMonitor_Outside;
 
-/* These need nothing of the program's. */
-static PetscBool MonitorsInside(Monitor *monitor)
-{
-  void (*const function)(void) = (void (*)(void))monitor;
-
-  return (PetscBool)(function == (void (*)(void))KSPMonitorResidual ||
-                     function == (void (*)(void))KSPMonitorTrueResidual ||
-                     function == (void (*)(void))KSPMonitorSingularValue);
-}
-
 static void WrapMonitors(KSP ksp, Callbacks *callbacks)
 {
-  PetscInt inside = 0;
-
-  while (inside < ksp->numbermonitors && MonitorsInside(ksp->monitor[inside])) inside++;
-  if (inside == ksp->numbermonitors) return;
+  if (KSPMonitorsTakeAnyLayout(ksp)) return;
   callbacks->first_monitor = ksp->monitor[0];
   callbacks->monitor_count = ksp->numbermonitors;
   ksp->monitor[0]          = KSPMonitor_Outside;
@@ -216,8 +204,7 @@ PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
   callbacks->x         = (Vec)vectors->x.own;
   callbacks->shown     = (MatState){vectors->x.stand_in->id, vectors->x.stand_in->state, 0};
   WrapMonitors(ksp, callbacks);
-  if (ksp->converged != KSPConvergedDefault && ksp->converged != KSPConvergedSkip &&
-      ksp->converged != KSPLSQRConvergedDefault) {
+  if (!KSPConvergenceTestTakesAnyLayout(ksp)) {
     callbacks->converged = ksp->converged;
     ksp->converged       = KSPConverged_Outside;
   }

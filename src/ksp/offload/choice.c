@@ -91,7 +91,8 @@ static PetscErrorCode ChooseRanks(const Request *request, OffloadChoice *choice)
     PetscCall(SellHipGatherCreate(PetscObjectComm((PetscObject)pc), request->options.workers, &gather));
   if (gather && gather->workers == gather->size) choice->obstacle = NULL;
   else {
-    if (gather && gather->workers) PetscCall(CanGather(pc, choice, &can));
+    /* KSPComputeRitz() combines the Krylov basis into the program's vectors. */
+    if (gather && gather->workers && !(request->ksp && request->ksp->calc_ritz)) PetscCall(CanGather(pc, choice, &can));
     if (can) PetscCall(OffloadKeepGather(pc, gather, &choice->gather));
     else if (!gather || request->is_insisted) PetscCall(HoldsOnAllRanks(pc, (PetscBool)!SellHipDeviceIsIdle(), &can));
     choice->obstacle = can ? NULL : gather && gather->workers ? &not_gathered : &shared_gpu;

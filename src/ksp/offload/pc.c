@@ -123,6 +123,12 @@ static PetscErrorCode ApplyLaidOut(PC pc, const OffloadPlacement *placement, con
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscBool Takes(const GatheredKind *kind, PC pc, const OffloadApplication *application)
+{
+  if (application->is_transposed) return (PetscBool)(kind->can_transpose && kind->can_transpose(pc));
+  return (PetscBool)(application->half == OFFLOAD_WHOLE);
+}
+
 PetscErrorCode OffloadApply(PC pc, const OffloadApplication *application)
 {
   OffloadPlacement *const placement = OffloadGetPlacement(pc);
@@ -134,7 +140,7 @@ PetscErrorCode OffloadApply(PC pc, const OffloadApplication *application)
     PetscCall(application->own_method(pc, application));
   else if (!placement->kind) PetscCall(ApplyLaidOut(pc, placement, NULL, application));
   else {
-    if (!application->is_transposed || placement->kind->can_transpose) PetscCall(Prepare(pc, placement, &gathered));
+    if (Takes(placement->kind, pc, application)) PetscCall(Prepare(pc, placement, &gathered));
     if (gathered.pc) PetscCall(ApplyLaidOut(pc, placement, &gathered, application));
     else {
       PetscCall(PetscInfo(pc, "This application cannot be gathered, so its vectors go to all ranks and back\n"));

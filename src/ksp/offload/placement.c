@@ -97,9 +97,22 @@ static PetscErrorCode FollowOperators(PC pc, OffloadPlacement *placement)
   if (placement->kind) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCheck(
       can[1], PetscObjectComm((PetscObject)pc), PETSC_ERR_SUP,
-      "The preconditioner was gathered, and its new matrix is no assembled AIJ, BAIJ, SBAIJ or nest. Assemble it, call "
-      "KSPReset() before KSPSetOperators(), or use -sellhip_gather none");
+      "A gathered preconditioner is reused, and its new matrix is no assembled AIJ, BAIJ, SBAIJ or nest. Assemble it, "
+      "or use -sellhip_gather none");
   placement->choice.moves_pc_alone = (PetscBool)!can[0];
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* What a PC has made of gathered rows is of no use with a matrix that cannot be gathered, so it starts anew. */
+static PetscErrorCode LeaveWorkersIfNeeded(PC pc, OffloadPlacement *placement)
+{
+  PetscBool can = PETSC_TRUE;
+
+  PetscFunctionBegin;
+  if (placement->choice.gather && !placement->kind && !pc->reusepreconditioner) PetscCall(MatCanGather(pc->pmat, &can));
+  if (can) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscTryTypeMethod(pc, reset);
+  pc->setupcalled = placement->is_chosen_by_ksp = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -112,6 +125,7 @@ PetscErrorCode OffloadPlace(PC pc, KSP ksp)
   if (!pc->mat || !pc->pmat) PetscFunctionReturn(PETSC_SUCCESS);
   if (placement && !placement->type[0]) PetscCall(NoteType(pc, placement));
   if (placement && placement->calls) PetscFunctionReturn(PETSC_SUCCESS);
+  if (placement) PetscCall(LeaveWorkersIfNeeded(pc, placement));
   if ((pc->setupcalled || (!ksp && placement && placement->is_chosen_by_ksp)) && HasItsType(pc, placement)) {
     if (placement) PetscCall(FollowOperators(pc, placement));
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -215,8 +229,9 @@ PetscErrorCode OffloadBeginCall(PC pc, OffloadEntry entry, OffloadCall *call)
   if (!placement->calls) PetscCall(PetscTime(&call->start));
   if (entry != OFFLOAD_KEEP && !placement->swapper) {
     PetscCall(FollowOperators(pc, placement));
-    if (placement->kind && pc->setupcalled && (!placement->is_judged || entry == OFFLOAD_VERIFY))
-      PetscCall(OffloadJudge(pc, placement));
+    /* The program may have changed the inner solvers before any call of its own. */
+    if (entry == OFFLOAD_VERIFY || !scope.depth) placement->is_judged = PETSC_FALSE;
+    if (placement->kind && pc->setupcalled && !placement->is_judged) PetscCall(OffloadJudge(pc, placement));
     if (placement->choice.is_moved) PetscCall(SwapOperators(pc, placement, (PetscBool)(entry == OFFLOAD_VERIFY), call));
   }
   call->has_begun    = PETSC_TRUE;

@@ -102,6 +102,8 @@ static PetscErrorCode OwnMethod(PC pc, const OffloadApplication *a)
   if (r->done)
     return Dispatch(pc, wrapper, applyrichardson, a->x, a->y, r->work, r->rtol, r->atol, r->dtol, r->most,
                     r->guess_is_zero, r->done, r->reason);
+  if (a->half == OFFLOAD_LEFT_HALF) return wrapper->self.parent.applysymmetricleft(pc, a->x, a->y);
+  if (a->half == OFFLOAD_RIGHT_HALF) return wrapper->self.parent.applysymmetricright(pc, a->x, a->y);
   return a->is_transposed ? Dispatch(pc, wrapper, applytranspose, a->x, a->y)
                           : Dispatch(pc, wrapper, apply, a->x, a->y);
 }
@@ -126,12 +128,24 @@ static PetscErrorCode PCApplyTranspose_Wrapper(PC pc, Vec x, Vec y)
   return Apply(pc, &(OffloadApplication){.own_method = OwnMethod, .x = x, .y = y, .is_transposed = PETSC_TRUE});
 }
 
+static PetscErrorCode PCApplySymmetricLeft_Wrapper(PC pc, Vec x, Vec y)
+{
+  return Apply(pc, &(OffloadApplication){.own_method = OwnMethod, .x = x, .y = y, .half = OFFLOAD_LEFT_HALF});
+}
+
+static PetscErrorCode PCApplySymmetricRight_Wrapper(PC pc, Vec x, Vec y)
+{
+  return Apply(pc, &(OffloadApplication){.own_method = OwnMethod, .x = x, .y = y, .half = OFFLOAD_RIGHT_HALF});
+}
+
 static PetscErrorCode PCApplyRichardson_Wrapper(PC pc, Vec b, Vec x, Vec work, PetscReal rtol, PetscReal atol,
                                                 PetscReal dtol, PetscInt most, PetscBool guess_is_zero, PetscInt *done,
                                                 PCRichardsonConvergedReason *reason)
 {
-  return Apply(pc, &(OffloadApplication){
-                       OwnMethod, b, x, PETSC_FALSE, {work, rtol, atol, dtol, most, done, guess_is_zero, reason}});
+  return Apply(pc, &(OffloadApplication){.own_method = OwnMethod,
+                                         .x          = b,
+                                         .y          = x,
+                                         .richardson = {work, rtol, atol, dtol, most, done, guess_is_zero, reason}});
 }
 
 static PetscErrorCode MatApply(PC pc, PetscBool is_transposed, Mat X, Mat Y)
@@ -236,6 +250,8 @@ static void Install(PC pc, Wrapper *wrapper)
   Replace(setuponblocks, PCSetUpOnBlocks_Wrapper, pc->ops->setuponblocks);
   Replace(apply, PCApply_Wrapper, pc->ops->apply && !wrapper->is_aside);
   Replace(applytranspose, PCApplyTranspose_Wrapper, pc->ops->applytranspose);
+  Replace(applysymmetricleft, PCApplySymmetricLeft_Wrapper, pc->ops->applysymmetricleft);
+  Replace(applysymmetricright, PCApplySymmetricRight_Wrapper, pc->ops->applysymmetricright);
   Replace(matapply, PCMatApply_Wrapper, pc->ops->matapply);
 #if PETSC_VERSION_GE(3, 24, 0)
   Replace(matapplytranspose, PCMatApplyTranspose_Wrapper, pc->ops->matapplytranspose);

@@ -27,5 +27,11 @@ static PetscErrorCode Apply(const GatheredPC *gathered, const OffloadApplication
   return TwinApply(gathered, application->is_transposed, application->x, application->y);
 }
 
+static PetscBool CanTranspose(PC pc)
+{
+  (void)pc;
+  return PETSC_TRUE;
+}
+
 const GatheredKind GatheredBlockJacobi = {
-    .judge = Judge, .update = Update, .apply = Apply, .can_transpose = PETSC_TRUE};
+    .judge = Judge, .update = Update, .apply = Apply, .can_transpose = CanTranspose};

@@ -15,12 +15,16 @@ typedef struct {
   PCRichardsonConvergedReason *reason;
 } OffloadRichardson;
 
+/* For PCApplySymmetricLeft() and PCApplySymmetricRight(), which no kind has. */
+typedef enum { OFFLOAD_WHOLE, OFFLOAD_LEFT_HALF, OFFLOAD_RIGHT_HALF } OffloadHalf;
+
 /* y = PC(x) */
 typedef struct OffloadApplication {
   PetscErrorCode (*own_method)(PC, const struct OffloadApplication *);
   Vec               x, y;
   PetscBool         is_transposed;
   OffloadRichardson richardson; /* zeros for a plain one */
+  OffloadHalf       half;
 } OffloadApplication;
 
 /* While the PC's operators are their gathered stand-ins. */
@@ -38,7 +42,7 @@ typedef struct {
   /* Called after each set-up, before the next application; may be NULL. It stands for PCSetUpOnBlocks() too. */
   PetscErrorCode (*update)(const GatheredPC *);
   PetscErrorCode (*apply)(const GatheredPC *, const OffloadApplication *);
-  PetscBool can_transpose;
+  PetscBool (*can_transpose)(PC pc); /* NULL if it never can */
 } GatheredKind;
 
 PETSC_INTERN const GatheredKind GatheredBlockJacobi, GatheredSchwarz, GatheredSOR, GatheredMultigrid, GatheredSplit;

@@ -20,12 +20,27 @@ typedef struct {
   } * items;
 } Swaps;
 
+static PetscBool SmoothersTakeAnyLayout(const PC_MG_Levels *level, PetscBool is_transposed)
+{
+  return (PetscBool)(KSPTakesAnyLayout(level->smoothd, is_transposed) &&
+                     KSPTakesAnyLayout(level->smoothu, is_transposed));
+}
+
+static PetscBool CanTranspose(PC pc)
+{
+  const PC_MG *mg = pc->data;
+
+  for (PetscInt i = 0; i < mg->nlevels; i++)
+    if (!SmoothersTakeAnyLayout(mg->levels[i], PETSC_TRUE)) return PETSC_FALSE;
+  return PETSC_TRUE;
+}
+
 static PetscErrorCode JudgeLevel(const PC_MG_Levels *level, PetscBool *suits)
 {
   const Mat matrices[] = {level->A ? level->A : level->smoothu->pc->mat, level->interpolate, level->restrct};
 
   PetscFunctionBegin;
-  *suits = (PetscBool)(KSPTakesAnyLayout(level->smoothd) && KSPTakesAnyLayout(level->smoothu) && !level->cr);
+  *suits = (PetscBool)(SmoothersTakeAnyLayout(level, PETSC_FALSE) && !level->cr);
   if (!level->level) PetscFunctionReturn(PETSC_SUCCESS);
   if (level->residual != PCMGResidualDefault || level->residualtranspose != PCMGResidualTransposeDefault)
     *suits = PETSC_FALSE;
@@ -117,4 +132,4 @@ static PetscErrorCode Apply(const GatheredPC *gathered, const OffloadApplication
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-const GatheredKind GatheredMultigrid = {.judge = Judge, .apply = Apply, .can_transpose = PETSC_TRUE};
+const GatheredKind GatheredMultigrid = {.judge = Judge, .apply = Apply, .can_transpose = CanTranspose};

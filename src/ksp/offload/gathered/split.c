@@ -26,7 +26,7 @@ static PetscErrorCode Judge(PC pc, uint64_t *settings)
 
     PetscCall(PCFieldSplitGetISByIndex(pc, i, &rows));
     hash  = SellHipHash(hash, &((PetscObject)rows)->id, sizeof(PetscObjectId));
-    suits = KSPTakesAnyLayout(solvers[i]);
+    suits = KSPTakesAnyLayout(solvers[i], PETSC_FALSE);
   }
   PetscCall(PetscFree(solvers));
   *settings = suits ? hash | 1 : 0;
