@@ -105,9 +105,11 @@ static PetscErrorCode CopyValues(const Blocks *from, const Blocks *to)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* An assembly would count the patterns of an MPIAIJ anew, and solvers would take that for a change. */
 static PetscErrorCode Refill(const OffloadSource *source, const Pieces *pieces, Mat copy)
 {
-  Blocks blocks = {0};
+  const PetscObjectState pattern_state = copy->nonzerostate;
+  Blocks                 blocks        = {0};
 
   PetscFunctionBegin;
   PetscCall(MatGetBlocks_RMerge(copy, &blocks));
@@ -116,6 +118,7 @@ static PetscErrorCode Refill(const OffloadSource *source, const Pieces *pieces, 
   PetscCall(MatSellHipVouchForPattern(copy));
   for (int i = OWN; i <= GHOST && blocks.block[i]; i++) PetscCall(MatSellHipVouchForPattern(blocks.block[i]));
   PetscCall(MatAssembleLocally(copy));
+  copy->nonzerostate = pattern_state;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
