@@ -16,15 +16,14 @@ typedef struct {
         KSP##type##GetTruncationType, KSP##type##SetTruncationType \
   }
 
-static PetscErrorCode Renew(KSP ksp, const Keeper *keeper, PetscErrorCode (*create)(KSP))
+static PetscErrorCode Renew(KSP ksp, const Keeper *keeper, PetscBool is_gcr, PetscErrorCode (*create)(KSP))
 {
   const struct _KSPOps methods = *ksp->ops;
   KSPFCDTruncationType truncation;
   PetscInt             most, preallocated;
-  PetscBool            is_gcr, unrolls = PETSC_FALSE;
+  PetscBool            unrolls = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPPIPEGCR, &is_gcr));
   if (is_gcr) PetscCall(KSPPIPEGCRGetUnrollW(ksp, &unrolls));
   PetscCall(keeper->get_most(ksp, &most));
   PetscCall(keeper->get_preallocated(ksp, &preallocated));
@@ -43,11 +42,13 @@ PetscErrorCode KSPDropVectors(KSP ksp, PetscErrorCode (*create)(KSP))
 {
   static const Keeper keepers[] = {KEEPER(FCG), KEEPER(PIPEFCG), KEEPER(PIPEGCR)};
   const Keeper       *keeper    = NULL;
+  PetscBool           is_gcr; /* whose reset frees nothing */
 
   PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare((PetscObject)ksp, KSPPIPEGCR, &is_gcr));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(keepers); i++)
     if (strcmp(((PetscObject)ksp)->type_name, keepers[i].type) == 0) keeper = &keepers[i];
-  if (keeper) PetscCall(Renew(ksp, keeper, create));
+  if (keeper && (is_gcr || !ksp->ops->reset)) PetscCall(Renew(ksp, keeper, is_gcr, create));
   else PetscTryTypeMethod(ksp, reset);
   PetscCall(VecDestroyVecs(ksp->nwork, &ksp->work));
   ksp->nwork = 0;
