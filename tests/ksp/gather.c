@@ -325,9 +325,9 @@ static PetscErrorCode StopAtTwelfth(KSP ksp, PetscInt iteration, PetscReal norm,
   Vec x;
 
   PetscFunctionBeginUser;
-  if (iteration == 12) PetscCall(KSPBuildSolution(ksp, NULL, &x));
-  if (iteration == 12) PetscCall(ExpectResidual(context, x, norm));
   *reason = iteration == 12 ? KSP_CONVERGED_RTOL : KSP_CONVERGED_ITERATING;
+  if (*reason) PetscCall(KSPBuildSolution(ksp, NULL, &x));
+  if (*reason) PetscCall(ExpectResidual(context, x, norm));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -553,7 +553,7 @@ int main(int argc, char **argv)
     test:
       suffix: gpus_on_emulator
       nsize: 4
-      args: -sellhip_emulator_gpus 2 -workers 0,3
+      args: -sellhip_emulator_gpus 2 -sellhip_emulator_ranks_per_node 4 -workers 0,3
     test:
       suffix: nodes_on_emulator
       nsize: 3

@@ -53,6 +53,7 @@ static PetscErrorCode GoOutside(KSP ksp, Callbacks *callbacks, OffloadPause *pau
   const PetscBool is_new = (PetscBool)(callbacks->shown.id != iterate->id || callbacks->shown.state != iterate->state);
 
   PetscFunctionBegin;
+  if (ksp->reason) callbacks->interest = X_IS_WANTED; /* newer versions then give x for KSPBuildSolution() */
   if (is_new && callbacks->interest == X_IS_WATCHED && callbacks->served == WATCHED_ITERATES) {
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &callbacks->has_read, 1, MPI_INT, MPI_LOR, callbacks->gather->comm));
     callbacks->interest = callbacks->has_read ? X_IS_WANTED : X_IS_IGNORED;
@@ -111,15 +112,20 @@ static PetscErrorCode KSPMonitor_Outside(KSP ksp, PetscInt iteration, PetscReal 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A test that has found a reason may still build the solution, which without x needs the KSP to have none yet. */
 static PetscErrorCode KSPConverged_Outside(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason,
                                            void *context)
 {
-  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
-  OffloadPause     pause     = {0};
+  Callbacks *const   callbacks = SellHipAttached(ksp, callbacks_key);
+  OffloadPause       pause     = {0};
+  KSPConvergedReason found     = KSP_CONVERGED_ITERATING;
+  PetscErrorCode     error;
 
   PetscFunctionBegin;
   PetscCall(GoOutside(ksp, callbacks, &pause));
-  PetscCall(ComeInside(ksp, callbacks, &pause, callbacks->converged(ksp, iteration, norm, reason, context)));
+  error = callbacks->converged(ksp, iteration, norm, callbacks->interest == X_IS_IGNORED ? &found : reason, context);
+  if (found) *reason = found;
+  PetscCall(ComeInside(ksp, callbacks, &pause, error));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
