@@ -83,6 +83,12 @@ static PetscErrorCode TestFullDevice(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Each assembly then counts the pattern anew. */
+static PetscErrorCode AllowNewEntries(System *system)
+{
+  return MatSetOption(system->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE);
+}
+
 static PetscErrorCode TestAll(void)
 {
   PetscFunctionBeginUser;
@@ -92,7 +98,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(UseBaij, "-pc_type jacobi", NULL));
   PetscCall(TestKind(UseSbaij, "-ksp_type cg -pc_type jacobi", NULL));
   PetscCall(TestKind(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi", NULL));
-  PetscCall(TestKind(NULL, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_reuse_interpolation", NULL));
+  PetscCall(TestKind(AllowNewEntries, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_reuse_interpolation", NULL));
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));
   PetscCall(TestKind(UseShell, "-pc_type jacobi", "no assembled AIJ"));
