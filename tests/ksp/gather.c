@@ -501,6 +501,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(UseVariableBlocks, "-pc_type vpbjacobi", NULL));
   PetscCall(TestKind(AttachVector, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 10", NULL));
   PetscCall(TestKind(AttachFunction, "-pc_type jacobi -ksp_max_it 10", NULL));
+  PetscCall(TestKind(NULL, "-pc_type asm -sub_ksp_reuse_preconditioner", "cannot be gathered"));
   PetscCall(TestKind(NULL, "-sub_pc_type lu", "cannot be gathered"));
   PetscCall(
       TestKind(NULL, "-pc_type fieldsplit -pc_fieldsplit_type schur -fieldsplit_ksp_max_it 2", "cannot be gathered"));

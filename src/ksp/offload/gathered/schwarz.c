@@ -3,6 +3,7 @@
 #include "ksp/offload/copies.h"
 #include "ksp/offload/gathered/twin.h"
 
+#include <petsc/private/kspimpl.h>
 #include <petsc/private/matimpl.h>
 #include <petsc/private/pcimpl.h>
 
@@ -28,6 +29,8 @@ static PetscErrorCode Judge(PC pc, uint64_t *settings)
   PetscCall(PCASMGetLocalType(pc, &composition));
   PetscCall(PCASMGetSubKSP(pc, &count, NULL, &solvers));
   if (composition != PC_COMPOSITE_ADDITIVE || (type != PC_ASM_RESTRICT && type != PC_ASM_BASIC)) count = 0;
+  for (PetscInt i = 0; i < count; i++)
+    if (solvers[i]->pc->reusepreconditioner) count = 0; /* the twin follows each set-up */
   PetscCall(TwinJudgeSolvers(pc, count, solvers, settings));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
