@@ -318,6 +318,36 @@ static PetscErrorCode TestCallbacks(const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode BuildIterate(KSP ksp, PetscInt iteration, PetscReal norm, void *context)
+{
+  (void)iteration, (void)norm;
+  return KSPBuildSolution(ksp, context, NULL);
+}
+
+/* With no norm, nothing else tells the other ranks of the worker's zero pivot. */
+static PetscErrorCode TestFailedFactor(void)
+{
+  const PetscInt row = 0;
+  PetscReal      norm;
+  System         system;
+  Vec            built;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateSystem(PETSC_COMM_WORLD, symmetric, MATAIJ,
+                         "-sellhip -sellhip_min_entries 0 -ksp_type richardson -ksp_norm_type none -ksp_max_it 10",
+                         &system));
+  PetscCall(MatSetOption(system.A, MAT_KEEP_NONZERO_PATTERN, PETSC_TRUE));
+  PetscCall(MatZeroRows(system.A, 1, &row, 0, NULL, NULL));
+  PetscCall(VecDuplicate(system.x, &built));
+  PetscCall(KSPMonitorSet(system.ksp, BuildIterate, built, NULL));
+  PetscCall(SolveSystem(&system));
+  PetscCall(VecNorm(system.x, NORM_2, &norm));
+  Expect(PetscIsInfOrNanReal(norm), "A failed factor gives a solution");
+  PetscCall(VecDestroy(&built));
+  PetscCall(DestroySystem(&system));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Only at the last does it want the iterate. */
 static PetscErrorCode StopAtTwelfth(KSP ksp, PetscInt iteration, PetscReal norm, KSPConvergedReason *reason,
                                     void *context)
@@ -519,6 +549,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));
   PetscCall(TestCallbacks("-ksp_pc_side right -pc_type jacobi"));
   PetscCall(TestUnreadIterates());
+  PetscCall(TestFailedFactor());
   PetscCall(TestAlone("-pc_type jacobi"));
   PetscCall(TestAlone("-pc_type bjacobi"));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -53,11 +53,12 @@ static PetscErrorCode GoOutside(KSP ksp, Callbacks *callbacks, OffloadPause *pau
   const PetscBool is_new = (PetscBool)(callbacks->shown.id != iterate->id || callbacks->shown.state != iterate->state);
 
   PetscFunctionBegin;
-  if (ksp->reason) callbacks->interest = X_IS_WANTED; /* newer versions then give x for KSPBuildSolution() */
   if (is_new && callbacks->interest == X_IS_WATCHED && callbacks->served == WATCHED_ITERATES) {
     PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &callbacks->has_read, 1, MPI_INT, MPI_LOR, callbacks->gather->comm));
     callbacks->interest = callbacks->has_read ? X_IS_WANTED : X_IS_IGNORED;
   }
+  /* Once there is a reason, newer versions give x itself for KSPBuildSolution(). */
+  if (callbacks->interest == X_IS_IGNORED && ksp->reason) callbacks->interest = X_IS_WANTED;
   if (is_new && callbacks->interest != X_IS_IGNORED) {
     PetscCall(OffloadCopyVector(callbacks->gather, ksp->vec_sol, callbacks->x));
     callbacks->shown = (MatState){iterate->id, iterate->state, 0};
@@ -192,6 +193,17 @@ static PetscErrorCode KSPBuildResidual_Gathered(KSP ksp, Vec work, Vec given, Ve
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A failed set-up gives only its own rank a reason, by which the ranks would part ways in building a solution. */
+static PetscErrorCode ShareReason(KSP ksp)
+{
+  int reason = ksp->reason;
+
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &reason, 1, MPI_INT, MPI_MIN, PetscObjectComm((PetscObject)ksp)));
+  ksp->reason = (KSPConvergedReason)reason;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* The builders stay, since a program may call them after the solve. */
 PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
 {
@@ -214,6 +226,7 @@ PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
     callbacks->converged = ksp->converged;
     ksp->converged       = KSPConverged_Outside;
   }
+  if (callbacks->monitor_count || ksp->converged == KSPConverged_Outside) PetscCall(ShareReason(ksp));
   if (ksp->ops->buildsolution && ksp->ops->buildsolution != KSPBuildSolution_Gathered) {
     callbacks->buildsolution = ksp->ops->buildsolution;
     ksp->ops->buildsolution  = KSPBuildSolution_Gathered;
