@@ -1,7 +1,8 @@
 # Compiles the C for kinds of PETSc that CI cannot run, or that nobody packages.
 
 .PHONY: check-glue check-glue-single check-glue-hip
-check-glue: $(library_objects) $(bench_objects)
+# GLUE names the sources, if not all.
+check-glue: $(if $(GLUE),$(call objects,c,$(GLUE)),$(library_objects) $(bench_objects))
 
 # What sed changes in petscconf.h for each kind.
 edit_for_single := s/PETSC_USE_REAL_DOUBLE/PETSC_USE_REAL_SINGLE/
