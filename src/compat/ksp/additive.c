@@ -38,10 +38,8 @@ static PetscErrorCode CreateWorkVectors(KSP solver)
   PetscFunctionBegin;
   PetscCall(KSPGetOperators(solver, NULL, &A));
   PetscCall(MatCreateVecs(A, &x, &b));
-  PetscCall(PetscObjectCompose((PetscObject)solver, right_side_key, (PetscObject)b));
-  PetscCall(PetscObjectCompose((PetscObject)solver, solution_key, (PetscObject)x));
-  PetscCall(VecDestroy(&b));
-  PetscCall(VecDestroy(&x));
+  PetscCall(SellHipKeep(solver, right_side_key, b));
+  PetscCall(SellHipKeep(solver, solution_key, x));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -91,7 +91,8 @@ static PetscErrorCode FollowOperators(PC pc, OffloadPlacement *placement)
   PetscFunctionBegin;
   if (!placement->choice.gather || placement->calls) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatCanGather(pc->mat, &can[0]));
-  PetscCall(MatCanGather(pc->pmat, &can[1]));
+  can[1] = can[0];
+  if (pc->pmat != pc->mat) PetscCall(MatCanGather(pc->pmat, &can[1]));
   if (placement->has_host_operator == (can[0] && can[1])) placement->is_judged = PETSC_FALSE;
   placement->has_host_operator = (PetscBool) !(can[0] && can[1]);
   if (placement->kind) PetscFunctionReturn(PETSC_SUCCESS);
