@@ -37,4 +37,6 @@ link_hip = $(HIPCC) --hip-link -shared $(hip_target_flags) -Wl,-z,defs
 # The last architecture's PTX lets newer GPUs run the module too.
 cuda_target_flags := $(foreach arch,$(CUDA_ARCH),-gencode=arch=compute_$(arch),code=sm_$(arch)) \
   -gencode=arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
-cuda_libraries := $(if $(NVCC),$(wildcard $(abspath $(dir $(realpath $(NVCC)))../lib64)))
+# nvcc is asked, since what PATH finds may be a wrapper that lies outside the toolkit.
+nvcc_links_with := $(if $(NVCC),$(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/"//g; s/^.. LIBRARIES=//p'))
+cuda_libraries := $(filter-out %/stubs,$(abspath $(patsubst -L%,%,$(filter -L%,$(nvcc_links_with)))))
