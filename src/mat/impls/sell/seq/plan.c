@@ -86,17 +86,27 @@ static int PassesFor(const SellHipSell *sell, int64_t entries, int64_t enough_sl
   return passes;
 }
 
+static int64_t ThreadsInFullBlocks(const SellHipProperties *device)
+{
+  return (int64_t)device->multiprocessors * device->max_threads_per_block;
+}
+
+bool SellHipScatterMatters(const SellHipSell *sell)
+{
+  const int64_t slots = sell->slice_count * sell->height;
+
+  return sell->sliced_values >= 4 * slots && slots >= ThreadsInFullBlocks(&SellHipDeviceCurrent()->properties);
+}
+
 /* Small blocks waste the least at their ends. But where nearly every entry has its own line of x, a product depends on
    the first-level cache, which serves it best if a multiprocessor's threads are all in one block, on one part of x. */
 void SellHipPlanBlocks(const SellHipSell *sell, double scatter, SellHipSettings *plan)
 {
   const SellHipProperties *device       = &SellHipDeviceCurrent()->properties;
   const int                most_waves   = device->max_threads_per_block / device->wave_size;
-  const int64_t            enough_slots = 3 * (int64_t)device->multiprocessors * device->max_threads_per_block;
-  const int64_t            slots        = sell->slice_count * sell->height;
-  const bool is_scattered = scatter > 0.35 && sell->sliced_values >= 4 * slots && 3 * slots >= enough_slots;
+  const int64_t            enough_slots = 3 * ThreadsInFullBlocks(device);
 
-  if (is_scattered || sell->popular) {
+  if (scatter > 0.35 || sell->popular) {
     Default(&plan->waves_per_block, SellHipMin(most_waves, 32));
     Default(&plan->passes, PassesFor(sell, 32, enough_slots));
   } else {

@@ -6,7 +6,9 @@
 
 /* Reads only the matrix's sizes. The sort window and the column order may stay open, for the builder to choose. */
 SellHipSettings SellHipPlan(const SellHipSettings *settings, const SellHipCsrView *matrix);
-/* Completes a GPU's plan, given the layout and the cache lines of x that a slice touches per entry. */
+/* Completes a GPU's plan. `scatter` is the cache lines of x that a slice touches per entry, or 0 where that does not
+   matter. */
+bool SellHipScatterMatters(const SellHipSell *sell);
 void SellHipPlanBlocks(const SellHipSell *sell, double scatter, SellHipSettings *plan);
 
 /* The windows to choose from, ascending and ending in 0. */

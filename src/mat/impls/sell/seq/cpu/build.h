@@ -4,6 +4,8 @@
 #include "mat/impls/sell/seq/cpu/prefetch.h"
 #include "mat/impls/sell/seq/layout/builder.h"
 
+void SellHipCostWindowsOnCpu(const SellHipBuilder *builder, int64_t windows);
+void SellHipOrderWindowsOnCpu(const SellHipBuilder *builder, int64_t windows);
 void SellHipDescribeSlicesOnCpu(const SellHipBuilder *builder);
 void SellHipFillIndicesOnCpu(const SellHipBuilder *builder);
 void SellHipFillValuesOnCpu(const SellHipBuilder *builder);

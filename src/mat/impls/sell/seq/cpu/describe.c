@@ -85,15 +85,13 @@ static SellHipSlice DescribeRows(const SellHipBuilder *builder, int64_t first_sl
   rows.height = sell->height;
   rows.plan   = builder->slot_plan + first_slot;
   for (int place = 0; place < rows.height; place++) {
-    const int64_t    slot     = first_slot + place;
-    const int64_t    in_order = slot < sell->rows ? slot & (sell->window - 1) : (int64_t)SELLHIP_NO_ROW;
-    const SellHipRun run      = SellHipRunOfSlot(builder, slot);
+    const SellHipRun run = SellHipRunOfSlot(builder, first_slot + place);
 
     rows.column[place] = run.length ? builder->csr.column + run.first : NULL;
     rows.length[place] = (int)run.length;
     shortest           = (int)SellHipMin(shortest, run.length);
     slice.width        = (uint16_t)SellHipMax(slice.width, run.length);
-    if (rows.plan[place].row_in_window != in_order) slice.flags |= SELLHIP_SLICE_REORDERED;
+    if (SellHipIsReordered(builder, first_slot + place)) slice.flags |= SELLHIP_SLICE_REORDERED;
   }
   SellHipNoteShortestRow(&slice, shortest);
   ChoosePatterns(&rows, &slice);

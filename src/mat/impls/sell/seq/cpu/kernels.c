@@ -3,23 +3,10 @@
 #include "mat/impls/sell/seq/cpu/product.h"
 #include "mat/impls/sell/seq/layout/steps.h"
 
-enum { STRETCH_ROWS = SELLHIP_MAX_WINDOW, SAMPLED_STRETCHES = 8 };
-
-/* The costs only choose the windows' size, and every size gets the same rows. */
-static void CostSampleOfWindows(const SellHipBuilder *builder, int64_t windows)
-{
-  /* Odd, so that the sample does not keep to one place in a grid. */
-  const int64_t stride = builder->sell.rows / STRETCH_ROWS / SAMPLED_STRETCHES | 1;
-
-  for (int64_t number = 0; number < windows; number++) {
-    if (number * builder->sell.window / STRETCH_ROWS % stride == stride / 2) SellHipCostWindow(builder, number);
-    else builder->count[number] = 0;
-  }
-}
-
 static SellHipStatus TakeStep(const SellHipBuilder *builder, SellHipStep step, int64_t items)
 {
-  if (step == SELLHIP_STEP_COST_WINDOW) CostSampleOfWindows(builder, items);
+  if (step == SELLHIP_STEP_COST_WINDOW) SellHipCostWindowsOnCpu(builder, items);
+  else if (step == SELLHIP_STEP_ORDER_WINDOW) SellHipOrderWindowsOnCpu(builder, items);
   else if (step == SELLHIP_STEP_DESCRIBE_SLICE) SellHipDescribeSlicesOnCpu(builder);
   else if (step == SELLHIP_STEP_FILL_INDICES) SellHipFillIndicesOnCpu(builder);
   else if (step == SELLHIP_STEP_FILL_VALUES) SellHipFillValuesOnCpu(builder);

@@ -97,6 +97,7 @@ static SellHipStatus ChooseWindow(SellHipBuilder *builder, int *sort_window)
     if (cost >= least_cost) break;
     least_cost   = cost;
     *sort_window = *window;
+    if (*window >= builder->sell.rows) break;
   }
   return SELLHIP_OK;
 }
@@ -108,9 +109,10 @@ static SellHipStatus OrderRows(SellHipBuilder *builder, SellHipMatMirror *mirror
   sell->slice_count = SellHipCeilDiv(sell->rows, sell->height);
   SellHipTry(SellHipAllocateArray(SellHipSlotCount(sell), &builder->slot_plan));
   SellHipTry(SellHipAllocateArray(WindowCount(sell), &builder->longest_in_window));
-  SellHipTry(CountWith(builder, SELLHIP_STEP_ORDER_WINDOW, WindowCount(sell), &sell->piece_count));
+  SellHipTry(TakeStep(builder, SELLHIP_STEP_ORDER_WINDOW, WindowCount(sell)));
+  SellHipTry(CountWith(builder, SELLHIP_STEP_COUNT_PIECES, sell->slice_count, &sell->piece_count));
   SellHipTry(SellHipBufferCreateArray(sell->piece_count, &mirror->piece, &sell->piece));
-  return TakeStep(builder, SELLHIP_STEP_LIST_PIECES, sell->piece_count ? WindowCount(sell) : 0);
+  return TakeStep(builder, SELLHIP_STEP_LIST_PIECES, sell->piece_count ? sell->slice_count : 0);
 }
 
 static SellHipStatus PlaceSlices(SellHipBuilder *builder, SellHipMatMirror *mirror)
@@ -150,7 +152,7 @@ static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *setti
   SellHipSell     *sell = &builder->sell;
   SellHipSettings *plan = &mirror->plan;
   unsigned        *arrivals;
-  double           scatter;
+  double           scatter = 0;
 
   if ((uint64_t)builder->csr.columns >= UINT32_MAX)
     return SellHipFail(SELLHIP_TOO_LARGE, "A rank's SELL layout is limited to 2^32 columns: use more ranks");
@@ -172,7 +174,7 @@ static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *setti
   SellHipTry(SellHipZero(arrivals, (size_t)sell->piece_count * sizeof(*arrivals)));
   SellHipTry(TakeStep(builder, SELLHIP_STEP_FILL_INDICES, SellHipFillItems(builder)));
   if (SellHipDeviceIsHost()) return SELLHIP_OK;
-  SellHipTry(MeasureScatter(builder, &scatter));
+  if (SellHipScatterMatters(sell)) SellHipTry(MeasureScatter(builder, &scatter));
   SellHipPlanBlocks(sell, scatter, plan);
   return SELLHIP_OK;
 }
@@ -191,11 +193,8 @@ static SellHipSell WithoutArrays(SellHipSell sell)
 SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSettings *settings,
                                      SellHipMatMirror *mirror)
 {
-  SellHipBuilder builder = {
-      .max_patterns    = SELLHIP_MAX_PATTERNS,
-      .lanes_per_piece = SellHipDeviceCurrent()->properties.wave_size,
-  };
-  SellHipStatus status = SellHipCsrRead(matrix, &builder.csr);
+  SellHipBuilder builder = {.lanes_per_piece = SellHipDeviceCurrent()->properties.wave_size};
+  SellHipStatus  status  = SellHipCsrRead(matrix, &builder.csr);
 
   *mirror = (SellHipMatMirror){.rows = matrix->rows, .columns = matrix->columns, .entries = matrix->entries};
   if (!status) status = Build(&builder, settings, mirror);

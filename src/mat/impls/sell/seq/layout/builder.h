@@ -1,5 +1,5 @@
 /* What the steps that build a layout work on. A step is a function of one item, such as a window or a slice, that is
-   independent of the others: a GPU gives each item a thread, and the CPU takes them in turn. */
+   independent of the others: a GPU gives each item a thread or a block, and the CPU takes them in turn. */
 #pragma once
 
 #include "csr/kernels.h"
@@ -10,6 +10,7 @@ typedef enum {
   SELLHIP_STEP_LIST_NONEMPTY,
   SELLHIP_STEP_COST_WINDOW,
   SELLHIP_STEP_ORDER_WINDOW,
+  SELLHIP_STEP_COUNT_PIECES,
   SELLHIP_STEP_LIST_PIECES,
   SELLHIP_STEP_DESCRIBE_SLICE,
   SELLHIP_STEP_PLACE_SLICE,
@@ -27,6 +28,7 @@ enum { SELLHIP_SCALAR_PARTS = sizeof(SellHipScalar) / sizeof(SellHipReal) }; /* 
 typedef struct {
   uint16_t row_in_window, tag;
   bool     leads; /* the first slot of its pattern, which writes the offsets */
+  uint8_t  shape; /* on a GPU, the first place in the slice whose columns are a shift of this slot's */
 } SellHipSlotPlan;
 
 typedef struct {
@@ -36,7 +38,7 @@ typedef struct {
   SellHipCsrArrays    output; /* of the steps that read the layout */
   float              *single; /* unless NULL, it takes the output's values in single precision */
 
-  int max_width, max_patterns;
+  int max_width;
   int sort_cost;       /* bytes per row that sorting must save; negative to forbid it */
   int lanes_per_piece; /* items that fill a piece together */
 

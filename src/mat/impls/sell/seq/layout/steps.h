@@ -1,4 +1,4 @@
-/* The one source of the layout's steps, for every back end. */
+/* The layout's steps that serve every back end, an item at a time. */
 #pragma once
 
 #include "mat/impls/sell/seq/layout/fill.h"
@@ -16,17 +16,11 @@ static inline SELLHIP_ANYWHERE void SellHipTakeStep(const SellHipBuilder *builde
   case SELLHIP_STEP_LIST_NONEMPTY:
     SellHipListNonempty(builder, item);
     break;
-  case SELLHIP_STEP_COST_WINDOW:
-    SellHipCostWindow(builder, item);
-    break;
-  case SELLHIP_STEP_ORDER_WINDOW:
-    SellHipOrderWindow(builder, item);
+  case SELLHIP_STEP_COUNT_PIECES:
+    SellHipCountPieces(builder, item);
     break;
   case SELLHIP_STEP_LIST_PIECES:
     SellHipListPieces(builder, item);
-    break;
-  case SELLHIP_STEP_DESCRIBE_SLICE:
-    SellHipDescribeSlice(builder, item);
     break;
   case SELLHIP_STEP_PLACE_SLICE:
     SellHipPlaceSlice(builder, item);
@@ -52,5 +46,9 @@ static inline SELLHIP_ANYWHERE void SellHipTakeStep(const SellHipBuilder *builde
   case SELLHIP_STEP_READ_VALUES:
     SellHipReadValues(builder, item);
     break;
+  case SELLHIP_STEP_COST_WINDOW:
+  case SELLHIP_STEP_ORDER_WINDOW:
+  case SELLHIP_STEP_DESCRIBE_SLICE:
+    break; /* each back end has its own */
   }
 }
