@@ -12,6 +12,7 @@
 /* Each step of amg/team.h, with the type of its arguments. */
 #define AMG_STEPS(STEP) \
   STEP(AmgListFullRows, AmgFullRows) \
+  STEP(AmgMeasureOutward, AmgSurvey) \
   STEP(AmgSurveyRow, AmgSurvey) \
   STEP(AmgSampleRow, AmgSurvey) \
   STEP(AmgSampleCouplings, AmgSurvey) \

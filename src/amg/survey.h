@@ -29,7 +29,28 @@ typedef struct {
   float       *signature;
   AmgFindings *findings;
   int64_t      sample_stride;
+
+  /* For each row, and for each ghost, its largest coupling to another rank, and that over its diagonal. */
+  SellHipBlock outward, ghosts_outward;
 } AmgSurvey;
+
+AMG_INLINE bool AmgIsGhost(const AmgRows *A, int64_t column)
+{
+  return column < A->first_own || column >= A->first_own + A->csr.rows;
+}
+
+AMG_INLINE void AmgMeasureOutward(const AmgSurvey *s, int64_t row, AmgTeam team)
+{
+  const SellHipReal diagonal = AmgAbs(AmgDiagonal(&s->A, row, team));
+  SellHipReal       largest  = 0;
+
+  AMG_FOR_ENTRIES (k, s->A.csr, row, team)
+    if (AmgIsGhost(&s->A, s->A.csr.column[k])) largest = fmax(largest, AmgAbs(s->A.csr.value[k]));
+  largest = AmgTeamMax(team, largest);
+  if (team.lane) return;
+  *SellHipBlockEntry(s->outward, row, 0) = largest;
+  *SellHipBlockEntry(s->outward, row, 1) = diagonal > 0 ? largest / diagonal : 0;
+}
 
 AMG_INLINE void AmgSurveyRow(const AmgSurvey *s, int64_t row, AmgTeam team)
 {
@@ -114,6 +135,17 @@ AMG_INLINE void AmgAddFinding(AmgCount *finding, AmgCount term, AmgTeam team)
   if (team.lane == 0 && term) AmgAtomicAdd(finding, term);
 }
 
+AMG_INLINE AmgCount AmgIfLopsided(AmgCount difference)
+{
+  return difference > AMG_LOPSIDED ? difference : 0;
+}
+
+/* A ghost's coupling back is on another rank, so only a bound of it is known. The larger side counts for both. */
+AMG_INLINE AmgCount AmgIfFarAbove(SellHipScalar coupling, SellHipScalar bound)
+{
+  return bound != 0 && AmgAbs(coupling) > AmgRe(bound) ? 2 * AmgIfLopsided(AmgDifference(AmgAbs(coupling), bound)) : 0;
+}
+
 AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam team)
 {
   const AmgRows      *A         = &s->A;
@@ -127,7 +159,14 @@ AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam tea
     const int64_t       other = A->csr.column[k] - A->first_own;
     const SellHipScalar there = A->csr.value[k];
 
-    if (other < 0 || other >= A->csr.rows || other == row || AmgAbs(there) <= 1e-6f * AmgAbs(diagonal)) continue;
+    if (other == row || AmgAbs(there) <= 1e-6f * AmgAbs(diagonal)) continue;
+    if (AmgIsGhost(A, A->csr.column[k])) {
+      const int64_t ghost = A->csr.column[k] - (other < 0 ? 0 : A->csr.rows);
+
+      lopsided += AmgIfFarAbove(there, *SellHipBlockEntry(s->ghosts_outward, ghost, 0));
+      scaled_lopsided += AmgIfFarAbove(there / diagonal, *SellHipBlockEntry(s->ghosts_outward, ghost, 1));
+      continue;
+    }
 
     const SellHipScalar back = AmgOwnEntry(A, other, row), ratio = there / diagonal;
 
@@ -143,8 +182,8 @@ AMG_INLINE void AmgSampleCouplings(const AmgSurvey *s, int64_t item, AmgTeam tea
 
     asymmetry += plain;
     scaled_asymmetry += scaled;
-    lopsided += plain > AMG_LOPSIDED ? plain : 0;
-    scaled_lopsided += scaled > AMG_LOPSIDED ? scaled : 0;
+    lopsided += AmgIfLopsided(plain);
+    scaled_lopsided += AmgIfLopsided(scaled);
   }
   AmgAddFinding(&s->findings->couplings, couplings, team);
   AmgAddFinding(&s->findings->one_way, one_way, team);

@@ -5,7 +5,7 @@
 #include "device/types.h"
 
 /* A module is refused unless it was built with the same tables and types as the library. */
-#define SELLHIP_SEAM_VERSION 9
+#define SELLHIP_SEAM_VERSION 10
 #define SELLHIP_SIGNATURE \
   (SELLHIP_SEAM_VERSION << 24 | (int)(sizeof(SellHipScalar) << 16 | sizeof(SellHipReal) << 8 | sizeof(SellHipIndex)))
 

@@ -97,6 +97,49 @@ static PetscErrorCode TestLevelIterations(Stencil stencil, const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The second half of the rows is in other units. On an even number of ranks, only ghosts' couplings show that. */
+static PetscErrorCode CountWithUnits(MPI_Comm comm, PetscReal unit, PetscInt *iterations)
+{
+  const Stencil stencil = {32, .block_size = 1};
+  PetscInt      first, end;
+  PetscBool     divides;
+  Mat           A;
+  Vec           units;
+  KSP           ksp;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreateStencilMatrix(comm, stencil, MATSELLHIP, &A));
+  PetscCall(MatCreateVecs(A, NULL, &units));
+  PetscCall(VecGetOwnershipRange(units, &first, &end));
+  for (PetscInt i = first; i < end; i++)
+    PetscCall(VecSetValue(units, i, 2 * i < stencil.side * stencil.side ? 1 : unit, INSERT_VALUES));
+  PetscCall(VecAssemblyBegin(units));
+  PetscCall(VecAssemblyEnd(units));
+  PetscCall(MatDiagonalScale(A, units, NULL));
+  PetscCall(CreateAmg(A, "-ksp_type gmres -ksp_pc_side right", &ksp));
+  PetscCall(SolveAndCheck(ksp, iterations));
+  PetscCall(ViewSays(ksp, "rows are divided by their diagonals", &divides));
+  Expect(divides == (unit != 1), "With units of %g the rows are %sdivided, and take %d iterations", (double)unit,
+         divides ? "" : "not ", (int)*iterations);
+  PetscCall(KSPDestroy(&ksp));
+  PetscCall(VecDestroy(&units));
+  PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TestUnitsOfRanks(PetscReal unit)
+{
+  PetscInt alone = 0, together = 0;
+
+  PetscFunctionBeginUser;
+  if (PetscGlobalRank == 0) PetscCall(CountWithUnits(PETSC_COMM_SELF, unit, &alone));
+  PetscCallMPI(MPI_Bcast(&alone, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
+  PetscCall(CountWithUnits(PETSC_COMM_WORLD, unit, &together));
+  Expect(together <= alone + 1, "Units of %g take %d iterations on one rank, and %d on all", (double)unit, (int)alone,
+         (int)together);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Only numbers and halos cross the bus. */
 static PetscErrorCode TestTraffic(const char options[])
 {
@@ -270,6 +313,9 @@ int main(int argc, char **argv)
   PetscCall(PetscLogDefaultBegin());
   PetscCall(TestLevelIterations((Stencil){PetscGlobalSize == 1 ? 32 : 48, .block_size = 1}, ""));
   PetscCall(TestLevelIterations((Stencil){20, .block_size = 2}, ""));
+  if (PetscGlobalSize > 1) PetscCall(TestUnitsOfRanks(1e4));
+  if (PetscGlobalSize == 2) PetscCall(TestUnitsOfRanks(1e-3));
+  if (PetscGlobalSize == 2) PetscCall(TestUnitsOfRanks(1));
   if (PetscGlobalSize <= 2) {
     PetscCall(TestLevelIterations((Stencil){32, 1, .anisotropy = 100}, "-pc_sellhipamg_aggressive_levels 0"));
     PetscCall(TestAdjoints());

@@ -41,7 +41,28 @@ static PetscErrorCode Upload(AmgInput *input)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static SellHipStatus Survey(AmgInput *input, AmgFindings *found)
+/* Collective. Units that change between two ranks show only in the couplings across. */
+static PetscErrorCode FetchOutward(AmgInput *input, SellHipBlock *ghosts)
+{
+  const SellHipParallelCsr *A    = OperandGetCsr(input->operand);
+  AmgSurvey                 step = {.outward = {.row_stride = 2, .column_stride = 1}};
+  SellHipStatus             status;
+
+  PetscFunctionBegin;
+  if (input->has_new_pattern && A->column_layout->size > 1)
+    PetscCall(SellHipHaloUpdate(A->column_layout, A->ghost_count, A->ghost_column, &input->halo));
+  if (!SellHipHaloHasNeighbours(input->halo)) PetscFunctionReturn(PETSC_SUCCESS);
+  status = AmgReadRows(A, A->rows, &step.A);
+  if (!status) status = SellHipAllocateArray(2 * (int64_t)A->row_layout->n, &step.outward.array);
+  if (!status) status = AmgForRows(AmgMeasureOutward, &step, step.A.csr);
+  PetscCall(SellHipHaloFetchBegin(input->halo, 2, step.outward, &status));
+  PetscCall(SellHipHaloFetchEnd(input->halo, ghosts, &status));
+  SellHipRelease(step.outward.array);
+  SellHipCall(status);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static SellHipStatus Survey(AmgInput *input, SellHipBlock ghosts_outward, AmgFindings *found)
 {
   const SellHipParallelCsr *A    = OperandGetCsr(input->operand);
   const PetscInt            rows = A->row_layout->n;
@@ -49,6 +70,7 @@ static SellHipStatus Survey(AmgInput *input, AmgFindings *found)
   const int64_t samples = rows / step.sample_stride;
   SellHipStatus status;
 
+  step.ghosts_outward = ghosts_outward;
   SellHipTry(AmgReadRows(A, A->rows, &step.A));
   SellHipTry(SellHipBufferUse(input->signature, &step.old_signature));
   SellHipTry(SellHipBufferProvide(rows, &input->latest_signature, &step.signature));
@@ -108,8 +130,9 @@ static PetscErrorCode Judge(AmgInput *input, PetscLayout layout, AmgFindings all
 
 static PetscErrorCode Load(AmgInput *input, Mat matrix)
 {
-  const MPI_Comm comm        = PetscObjectComm((PetscObject)matrix);
-  PetscBool      has_changed = PETSC_TRUE;
+  const MPI_Comm comm           = PetscObjectComm((PetscObject)matrix);
+  PetscBool      has_changed    = PETSC_TRUE;
+  SellHipBlock   ghosts_outward = {0};
   AmgFindings    found;
   int            anywhere;
 
@@ -125,7 +148,8 @@ static PetscErrorCode Load(AmgInput *input, Mat matrix)
   }
   input->has_new_pattern = (PetscBool)anywhere;
   PetscCall(SellHipShareFailure(comm, Upload(input)));
-  SellHipCall(Survey(input, &found));
+  PetscCall(FetchOutward(input, &ghosts_outward));
+  SellHipCall(Survey(input, ghosts_outward, &found));
   PetscCall(CheckValues(matrix->rmap, &found));
   PetscCall(Judge(input, matrix->rmap, found));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -155,6 +179,7 @@ PetscErrorCode AmgInputDestroy(AmgInput *input)
   PetscFunctionBegin;
   SellHipBufferRelease(&input->signature);
   SellHipBufferRelease(&input->latest_signature);
+  PetscCall(SellHipHaloDestroy(&input->halo));
   PetscCall(OperandDestroy(&input->operand));
   *input = (AmgInput){0};
   PetscFunctionReturn(PETSC_SUCCESS);

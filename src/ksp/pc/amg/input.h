@@ -1,12 +1,14 @@
 /* The user's matrix on the device, and what the automatic choices need to know of it. */
 #pragma once
 
+#include "comm/halo.h"
 #include "mat/product/operand.h"
 
 /* It starts as zeros. */
 typedef struct {
   Mat           matrix; /* which the operand references */
   Operand       operand;
+  SellHipHalo   halo;      /* NULL on one rank */
   SellHipBuffer signature; /* of its rows, as in amg/survey.h, when the interpolation was made */
   SellHipBuffer latest_signature;
   double        cancelled_bits, latest_cancelled_bits; /* the same two, for the mean of its rows */
