@@ -122,6 +122,14 @@ static PetscErrorCode CreateSplittable(MatType type, PetscBool is_nest, Mat *A)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* PCLSC reuses its product whatever the pattern, and PETSc 3.22 and 3.23 fail in a second explicit complement. */
+static PetscBool AijTakesNewPattern(const char options[])
+{
+  const PetscBool keeps_complement = (PetscBool)(PETSC_VERSION_GE(3, 22, 0) && PETSC_VERSION_LT(3, 24, 0));
+
+  return (PetscBool)(!strstr(options, "lsc") && !(keeps_complement && strstr(options, "precondition full")));
+}
+
 /* A solve, one after a new pattern, which gives the complement new blocks, and one for a block of vectors. */
 static PetscErrorCode Split(MatType type, PetscBool is_nest, const char options[], Vec x[3])
 {
@@ -142,7 +150,7 @@ static PetscErrorCode Split(MatType type, PetscBool is_nest, const char options[
   if (is_nest) PetscCall(MatNestGetISs(A, fields, NULL));
   for (int i = 0; i < 2 && is_nest; i++) PetscCall(PCFieldSplitSetIS(pc, NULL, fields[i]));
   PetscCall(KSPSolve(ksp, b, x[0]));
-  if (!is_nest && !strstr(options, "lsc")) { /* PCLSC reuses its product whatever the pattern, with aij too */
+  if (!is_nest && AijTakesNewPattern(options)) {
     PetscCall(MatSetOption(A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
     PetscCall(MatSetValue(A, 0, 17, 0.25, INSERT_VALUES));
     PetscCall(Assemble(A));
