@@ -121,63 +121,49 @@ PetscErrorCode SellHipGatherRows(const SellHipGather *gather, PetscLayout layout
   return Move(gather, layout->range + SellHipGatherRun(gather).first, to_workers, MPIU_SCALAR, from, to);
 }
 
-/* The sums of the counts before each rank of this one's run, and of all. PetscFree() them. */
-static PetscErrorCode SumCounts(const SellHipGather *gather, PetscInt64 count, PetscInt64 **sums)
+PetscErrorCode SellHipGatherCount(const SellHipGather *gather, PetscInt64 count, SellHipShares *shares)
 {
-  const SellHipRankRun run = SellHipGatherRun(gather);
+  const SellHipRankRun run     = SellHipGatherRun(gather);
+  const int            members = run.end - run.first;
   PetscInt64          *counts;
 
   PetscFunctionBegin;
   PetscCall(PetscMalloc1(gather->size, &counts));
-  PetscCall(PetscCalloc1(run.end - run.first + 1, sums));
+  PetscCall(PetscCalloc1(members + 1, &shares->start));
   PetscCall(SellHipAwaitWorker(gather));
   PetscCallMPI(MPI_Allgather(&count, 1, MPIU_INT64, counts, 1, MPIU_INT64, gather->comm));
-  for (int i = 0; i < run.end - run.first; i++) (*sums)[i + 1] = (*sums)[i] + counts[run.first + i];
+  for (int i = 0; i < members; i++) shares->start[i + 1] = shares->start[i] + counts[run.first + i];
+  shares->before   = shares->start[gather->rank - run.first];
+  shares->received = SellHipIsWorker(gather) ? shares->start[members] : 0;
   PetscCall(PetscFree(counts));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipGatherCount(const SellHipGather *gather, PetscInt64 count, PetscInt64 *before,
-                                  PetscInt64 *received)
+PetscErrorCode SellHipGatherItems(const SellHipGather *gather, const SellHipShares *shares, MPI_Datatype type,
+                                  const void *from, void *to)
 {
-  const SellHipRankRun run  = SellHipGatherRun(gather);
-  PetscInt64          *sums = NULL;
-
-  PetscFunctionBegin;
-  PetscCall(SumCounts(gather, count, &sums));
-  if (before) *before = sums[gather->rank - run.first];
-  if (received) *received = SellHipIsWorker(gather) ? sums[run.end - run.first] : 0;
-  PetscCall(PetscFree(sums));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-PetscErrorCode SellHipGatherItems(const SellHipGather *gather, MPI_Datatype type, PetscInt count, const void *from,
-                                  void *to)
-{
-  const SellHipRankRun run  = SellHipGatherRun(gather);
-  PetscInt64          *sums = NULL;
+  const SellHipRankRun run = SellHipGatherRun(gather);
   PetscInt            *start;
 
   PetscFunctionBegin;
-  PetscCall(SumCounts(gather, count, &sums));
   PetscCall(PetscCalloc1(run.end - run.first + 1, &start));
-  for (int i = 0; i <= run.end - run.first; i++) PetscCall(PetscIntCast(sums[i], &start[i]));
+  for (int i = 0; i <= run.end - run.first; i++) PetscCall(PetscIntCast(shares->start[i], &start[i]));
   PetscCall(Move(gather, start, PETSC_TRUE, type, from, to));
   PetscCall(PetscFree(start));
-  PetscCall(PetscFree(sums));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 PetscErrorCode SellHipGatherIntegers(const SellHipGather *gather, PetscInt count, const PetscInt from[],
                                      PetscInt *received, PetscInt *to[])
 {
-  PetscInt64 total = 0;
+  SellHipShares shares = {0};
 
   PetscFunctionBegin;
-  PetscCall(SellHipGatherCount(gather, count, NULL, &total));
-  PetscCall(PetscIntCast(total, received));
+  PetscCall(SellHipGatherCount(gather, count, &shares));
+  PetscCall(PetscIntCast(shares.received, received));
   PetscCall(PetscMalloc1(*received, to));
-  PetscCall(SellHipGatherItems(gather, MPIU_INT, count, from, *to));
+  PetscCall(SellHipGatherItems(gather, &shares, MPIU_INT, from, *to));
+  PetscCall(PetscFree(shares.start));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

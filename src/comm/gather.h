@@ -41,6 +41,12 @@ static inline SellHipRankRun SellHipGatherRun(const SellHipGather *gather)
   return run;
 }
 
+/* Where the items of a run's ranks lie among their worker's. */
+typedef struct {
+  PetscInt64  before, received; /* the items ahead of this rank's, and those that this rank gets */
+  PetscInt64 *start;            /* of each rank's, and their end; PetscFree() it */
+} SellHipShares;
+
 /* Collective. Chooses `wanted` workers, or with PETSC_DECIDE one for each GPU. There may be fewer, or none, if ranks
    have no GPU to take. PetscFree() the result. */
 PETSC_INTERN PetscErrorCode SellHipGatherCreate(MPI_Comm comm, PetscInt wanted, SellHipGather **gather);
@@ -55,12 +61,11 @@ PETSC_INTERN PetscBool SellHipGatherGives(const SellHipGather *gather, PetscLayo
 /* The rest are collective. The first moves a scalar for each row of `layout`, to the workers or from them. */
 PETSC_INTERN PetscErrorCode SellHipGatherRows(const SellHipGather *gather, PetscLayout layout, PetscBool to_workers,
                                               const PetscScalar from[], PetscScalar to[]);
-/* The items that the worker gets before this rank's `count`, and those that this rank gets. Either may be NULL. */
-PETSC_INTERN PetscErrorCode SellHipGatherCount(const SellHipGather *gather, PetscInt64 count, PetscInt64 *before,
-                                               PetscInt64 *received);
-PETSC_INTERN PetscErrorCode SellHipGatherItems(const SellHipGather *gather, MPI_Datatype type, PetscInt count,
-                                               const void *from, void *to);
-/* The same into a new array, for PetscFree(). */
+/* From this rank's `count`. */
+PETSC_INTERN PetscErrorCode SellHipGatherCount(const SellHipGather *gather, PetscInt64 count, SellHipShares *shares);
+PETSC_INTERN PetscErrorCode SellHipGatherItems(const SellHipGather *gather, const SellHipShares *shares,
+                                               MPI_Datatype type, const void *from, void *to);
+/* Both, into a new array, for PetscFree(). */
 PETSC_INTERN PetscErrorCode SellHipGatherIntegers(const SellHipGather *gather, PetscInt count, const PetscInt from[],
                                                   PetscInt *received, PetscInt *to[]);
 PETSC_INTERN PetscErrorCode SellHipGatherIndexSet(const SellHipGather *gather, IS is, IS *gathered);

@@ -44,19 +44,21 @@ static PetscErrorCode HoldsOnAllRanks(PC pc, PetscBool holds_here, PetscBool *ho
 /* A mirror and a CSR, and as much again for the preconditioner and the vectors. Only the workers open the device. */
 static PetscErrorCode Fits(PC pc, const SellHipGather *gather, PetscLogDouble local_entries, PetscBool *fits)
 {
-  PetscInt64 entries   = (PetscInt64)local_entries;
-  size_t     available = 0;
+  SellHipShares entries   = {.received = (PetscInt64)local_entries};
+  size_t        available = 0;
 
   PetscFunctionBegin;
-  if (gather) PetscCall(SellHipGatherCount(gather, entries, NULL, &entries));
+  if (gather) PetscCall(SellHipGatherCount(gather, (PetscInt64)local_entries, &entries));
+  PetscCall(PetscFree(entries.start));
   if (!gather || SellHipIsWorker(gather)) {
     PetscCall(SellHipUseDeviceAmong(gather ? gather->workers : PetscGlobalSize));
     SellHipCall(SellHipMemoryAvailable(&available));
   }
-  PetscCall(HoldsOnAllRanks(pc,
-                            (PetscBool)(entries < PETSC_MAX_INT &&
-                                        4 * (size_t)entries * (sizeof(PetscScalar) + sizeof(PetscInt)) <= available),
-                            fits));
+  PetscCall(
+      HoldsOnAllRanks(pc,
+                      (PetscBool)(entries.received < PETSC_MAX_INT &&
+                                  4 * (size_t)entries.received * (sizeof(PetscScalar) + sizeof(PetscInt)) <= available),
+                      fits));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

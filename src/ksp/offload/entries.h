@@ -9,6 +9,7 @@ typedef struct {
   Mat                  whole;
   PetscInt             block_count;
   const Mat           *blocks;
+  PetscBool has_inodes; /* whether a gathered copy is to look for them, which takes a pass over its pattern */
 } OffloadSource;
 
 /* Collective. `copy` is NULL or came from here. If it has the pattern it gets the values, and *fresh is NULL. Else that

@@ -1,153 +1,239 @@
 #include "ksp/offload/packet.h"
 
+#include "device/bulk.h"
+#include "device/pages.h"
 #include "mat/impls/sell/install.h"
 #include "mat/product/pattern.h"
 
-/* Rows of one block. The ghosts' columns are global. */
+/* The entries of the worker's ghost block, with global indices. One worker has none, and several have few. */
 typedef struct {
+  PetscInt     count, *row, *column;
+  PetscScalar *value;
+} Ghosts;
+
+/* A rank's rows of the worker's diagonal block, and the rest. `length` and `column` are NULL if only values are sent. */
+typedef struct {
+  PetscInt     first_column, end_column; /* of that block */
   PetscInt     rows, entries, *length, *column;
   PetscScalar *value;
-} Part;
-
-typedef struct {
-  PetscInt first_column, end_column; /* of the worker's diagonal block */
-  Part     part[2];
+  Ghosts       ghosts;
 } Packet;
 
-static inline void Append(Packet *packet, PetscInt column, PetscScalar value)
-{
-  const bool  is_own = packet->first_column <= column && column < packet->end_column;
-  Part *const part   = &packet->part[is_own ? OWN : GHOST];
+/* Where a piece's diagonal block lies in the gathered matrix. */
+typedef struct {
+  PetscInt row, column;
+} Corner;
 
-  part->length[part->rows]++;
-  part->column[part->entries]  = is_own ? column - packet->first_column : column;
-  part->value[part->entries++] = value;
+static void AppendOwn(Packet *packet, const SellHipCsrView *own, Corner corner, PetscInt first_row, PetscInt end_row)
+{
+  const PetscInt first = own->row_start[first_row], count = own->row_start[end_row] - first;
+  const PetscInt shift = corner.column - packet->first_column, place = packet->entries;
+
+  if (!count) return;
+  memcpy(packet->value + place, own->value + first, (size_t)count * sizeof(*own->value));
+  if (packet->column)
+    for (PetscInt k = 0; k < count; k++) packet->column[place + k] = own->column[first + k] + shift;
+  packet->entries += count;
 }
 
-static void AppendGhosts(Packet *packet, const Blocks *piece, PetscInt row, PetscInt first, PetscInt end)
+/* Those of a row that lie on one side of the piece's diagonal block. */
+static void AppendGhosts(Packet *packet, const Blocks *piece, Corner corner, PetscInt row, bool on_left)
 {
-  const SellHipCsrView *ghosts = &piece->host[GHOST];
+  const SellHipCsrView *block  = &piece->host[GHOST];
+  Ghosts *const         ghosts = &packet->ghosts;
 
-  if (!ghosts->entries) return;
-  for (PetscInt k = ghosts->row_start[row]; k < ghosts->row_start[row + 1]; k++) {
-    const PetscInt column = piece->ghost_column[ghosts->column[k]];
+  for (PetscInt k = block->row_start[row]; k < block->row_start[row + 1]; k++) {
+    const PetscInt column = piece->ghost_column[block->column[k]];
 
-    if (first <= column && column < end) Append(packet, column, ghosts->value[k]);
+    if ((column < corner.column) != on_left) continue;
+    if (packet->first_column <= column && column < packet->end_column) {
+      if (packet->length) packet->length[packet->rows + row]++;
+      if (packet->column) packet->column[packet->entries] = column - packet->first_column;
+      packet->value[packet->entries++] = block->value[k];
+    } else {
+      ghosts->row[ghosts->count]     = corner.row + row;
+      ghosts->column[ghosts->count]  = column;
+      ghosts->value[ghosts->count++] = block->value[k];
+    }
   }
 }
 
-static void AppendPiece(Packet *packet, const Blocks *piece, PetscInt first_column)
+/* Most rows have no ghosts, and are copied in long stretches. */
+static void AppendPiece(Packet *packet, const Blocks *piece, Corner corner)
 {
-  const SellHipCsrView *own = &piece->host[OWN];
+  const SellHipCsrView *own = &piece->host[OWN], *ghosts = &piece->host[GHOST];
+  PetscInt              done = 0;
 
-  for (PetscInt row = 0; row < own->rows; row++) {
-    AppendGhosts(packet, piece, row, 0, first_column);
-    for (PetscInt k = own->row_start[row]; k < own->row_start[row + 1]; k++)
-      Append(packet, first_column + own->column[k], own->value[k]);
-    AppendGhosts(packet, piece, row, first_column, PETSC_MAX_INT);
-    packet->part[OWN].rows++;
-    packet->part[GHOST].rows++;
+  for (PetscInt row = 0; row < own->rows && packet->length; row++)
+    packet->length[packet->rows + row] = own->row_start[row + 1] - own->row_start[row];
+  for (PetscInt row = 0; row < own->rows && ghosts->entries; row++) {
+    if (ghosts->row_start[row] == ghosts->row_start[row + 1]) continue;
+    AppendOwn(packet, own, corner, done, row);
+    AppendGhosts(packet, piece, corner, row, true);
+    AppendOwn(packet, own, corner, row, done = row + 1);
+    AppendGhosts(packet, piece, corner, row, false);
   }
+  AppendOwn(packet, own, corner, done, own->rows);
+  packet->rows += own->rows;
 }
 
-static PetscErrorCode AllocatePart(PetscInt64 rows, PetscInt64 entries, Part *part)
+/* Page faults would take longer than filling the array. */
+static PetscErrorCode Allocate(PetscInt64 count, size_t item_bytes, void *address_of_array)
 {
+  void *array;
+
   PetscFunctionBegin;
-  PetscCall(PetscCalloc1(rows, &part->length));
-  PetscCall(PetscMalloc2(entries, &part->column, entries, &part->value));
+  PetscCall(PetscMalloc((size_t)count * item_bytes, &array));
+  SellHipPagesWillFill(array, (size_t)count * item_bytes);
+  memcpy(address_of_array, &array, sizeof(array));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FreePart(Part *part)
+static PetscInt64 CountRows(PetscInt count, const Blocks pieces[])
 {
-  PetscFunctionBegin;
-  PetscCall(PetscFree(part->length));
-  PetscCall(PetscFree2(part->column, part->value));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  PetscInt64 rows = 0;
+
+  for (PetscInt i = 0; i < count; i++) rows += pieces[i].host[OWN].rows;
+  return rows;
 }
 
-static PetscErrorCode Pack(const OffloadSource *source, PetscInt count, const Blocks pieces[], Packet *packet)
+/* `rows` is NULL for the values alone. */
+static PetscErrorCode Pack(const OffloadSource *source, PetscInt count, const Blocks pieces[],
+                           const SellHipShares *rows, Packet *packet)
 {
-  PetscInt64 rows = 0, own = 0, ghosts = 0, column = 0;
+  Ghosts *const ghosts      = &packet->ghosts;
+  Corner        corner      = {0};
+  PetscInt64    entries     = 0;
+  PetscInt      most_ghosts = 0;
 
   PetscFunctionBegin;
-  *packet = (Packet){.end_column = PETSC_MAX_INT};
-  for (PetscInt i = 0; i < count; i++) {
-    rows += pieces[i].host[OWN].rows;
-    own += pieces[i].host[OWN].entries;
-    ghosts += pieces[i].host[GHOST].entries;
-  }
+  *packet = (Packet){0};
   if (source->whole) {
     SellHipGatherRange(source->gather, source->whole->cmap, &packet->first_column, &packet->end_column);
-    column = source->whole->cmap->rstart;
-  } else PetscCall(SellHipGatherCount(source->gather, rows, &column, NULL));
-  PetscCall(AllocatePart(rows, own + ghosts, &packet->part[OWN]));
-  PetscCall(AllocatePart(rows, ghosts, &packet->part[GHOST]));
-  for (PetscInt i = 0; i < count; column += pieces[i++].host[OWN].rows)
-    AppendPiece(packet, &pieces[i], (PetscInt)column);
+    corner      = (Corner){source->whole->rmap->rstart, source->whole->cmap->rstart};
+    most_ghosts = pieces->host[GHOST].entries;
+  } else if (rows) corner.column = (PetscInt)rows->before;
+  for (PetscInt i = 0; i < count; i++) entries += pieces[i].host[OWN].entries;
+  if (rows) PetscCall(Allocate(CountRows(count, pieces), sizeof(PetscInt), &packet->length));
+  if (rows) PetscCall(Allocate(entries + most_ghosts, sizeof(PetscInt), &packet->column));
+  PetscCall(Allocate(entries + most_ghosts, sizeof(PetscScalar), &packet->value));
+  PetscCall(PetscMalloc3(most_ghosts, &ghosts->row, most_ghosts, &ghosts->column, most_ghosts, &ghosts->value));
+  for (PetscInt i = 0; i < count; corner.column += pieces[i++].host[OWN].rows) AppendPiece(packet, &pieces[i], corner);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode GatherPart(const SellHipGather *gather, const Part *sent, Part *received)
+static PetscErrorCode FreePacket(Packet *packet)
 {
-  PetscInt64 rows = 0, entries = 0;
-
   PetscFunctionBegin;
-  PetscCall(SellHipGatherCount(gather, sent->rows, NULL, &rows));
-  PetscCall(SellHipGatherCount(gather, sent->entries, NULL, &entries));
-  PetscCall(PetscIntCast(rows, &received->rows));
-  PetscCall(AllocatePart(rows, entries, received));
-  PetscCall(SellHipGatherItems(gather, MPIU_INT, sent->rows, sent->length, received->length));
-  PetscCall(SellHipGatherItems(gather, MPIU_INT, sent->entries, sent->column, received->column));
-  PetscCall(SellHipGatherItems(gather, MPIU_SCALAR, sent->entries, sent->value, received->value));
+  PetscCall(PetscFree(packet->length));
+  PetscCall(PetscFree(packet->column));
+  PetscCall(PetscFree(packet->value));
+  PetscCall(PetscFree3(packet->ghosts.row, packet->ghosts.column, packet->ghosts.value));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode AddGhosts(const Part *ghosts, Mat A)
+/* The worker's take the place of this rank's. */
+static PetscErrorCode GatherGhosts(const OffloadSource *source, Ghosts *ghosts)
+{
+  const SellHipGather *gather = source->gather;
+  Ghosts               sent   = *ghosts;
+  SellHipShares        shares = {0};
+
+  PetscFunctionBegin;
+  if (!source->whole || gather->workers == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(SellHipGatherCount(gather, sent.count, &shares));
+  PetscCall(PetscIntCast(shares.received, &ghosts->count));
+  PetscCall(PetscMalloc3(ghosts->count, &ghosts->row, ghosts->count, &ghosts->column, ghosts->count, &ghosts->value));
+  PetscCall(SellHipGatherItems(gather, &shares, MPIU_INT, sent.row, ghosts->row));
+  PetscCall(SellHipGatherItems(gather, &shares, MPIU_INT, sent.column, ghosts->column));
+  PetscCall(SellHipGatherItems(gather, &shares, MPIU_SCALAR, sent.value, ghosts->value));
+  PetscCall(PetscFree3(sent.row, sent.column, sent.value));
+  PetscCall(PetscFree(shares.start));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AddGhosts(const Ghosts *ghosts, Mat A)
 {
   PetscFunctionBegin;
-  for (PetscInt row = 0, k = 0; row < ghosts->rows; k += ghosts->length[row++]) {
-    const PetscInt global = A->rmap->rstart + row;
-
-    if (ghosts->length[row])
-      PetscCall(MatSetValues(A, 1, &global, ghosts->length[row], ghosts->column + k, ghosts->value + k, ADD_VALUES));
+  for (PetscInt first = 0, end = 0; first < ghosts->count; first = end) {
+    while (end < ghosts->count && ghosts->row[end] == ghosts->row[first]) end++;
+    PetscCall(MatSetValues(A, 1, ghosts->row + first, end - first, ghosts->column + first, ghosts->value + first,
+                           ADD_VALUES));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode FreeAll(Packet *packet, Part *ghosts)
+static PetscErrorCode CreateEmpty(const OffloadSource *source, PetscInt rows, Mat *A)
 {
+  const PetscInt columns = source->whole ? SellHipGatherSize(source->gather, source->whole->cmap) : rows;
+
   PetscFunctionBegin;
-  PetscCall(FreePart(&packet->part[OWN]));
-  PetscCall(FreePart(&packet->part[GHOST]));
-  PetscCall(FreePart(ghosts));
+  PetscCall(MatCreate(source->gather->comm, A));
+  PetscCall(MatSetSizes(*A, rows, columns, PETSC_DETERMINE, PETSC_DETERMINE));
+  if (source->whole) PetscCall(MatSetBlockSizesFromMats(*A, source->whole, source->whole));
+  PetscCall(MatSetType(*A, MATMPIAIJ));
+  PetscCall(PetscLayoutSetUp((*A)->rmap));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Gives the arrays of the diagonal block, which are yet to be filled. */
+static PetscErrorCode Preallocate(const SellHipGather *gather, const SellHipShares *rows, const Packet *packet, Mat A,
+                                  PetscInt **column, PetscScalar **value)
+{
+  const Ghosts *ghosts = &packet->ghosts;
+  PetscInt     *length = NULL, *ghost_length = NULL;
+
+  PetscFunctionBegin;
+  PetscCall(Allocate(rows->received, sizeof(*length), &length));
+  PetscCall(SellHipGatherItems(gather, rows, MPIU_INT, packet->length, length));
+  if (ghosts->count) PetscCall(PetscCalloc1(rows->received, &ghost_length));
+  for (PetscInt k = 0; k < ghosts->count; k++) ghost_length[ghosts->row[k] - A->rmap->rstart]++;
+  PetscCall(MatMPIAIJAllocateRows(A, length, ghost_length, column, value));
+  PetscCall(PetscFree(length));
+  PetscCall(PetscFree(ghost_length));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+typedef struct {
+  PetscInt    *column;
+  PetscScalar *value;
+} Arrays;
+
+/* One thread receives the entries, and it would spend more time on their fresh pages than on the copy. */
+static uint64_t TouchPages(const void *data, int64_t first, int64_t end)
+{
+  enum { STRIDE = 4096 / sizeof(PetscScalar) };
+  const Arrays *arrays = data;
+
+  for (int64_t k = first; k < end; k += STRIDE) arrays->value[k] = 0;
+  for (int64_t k = first; k < end; k += STRIDE) arrays->column[k] = 0;
+  return 0;
 }
 
 PetscErrorCode OffloadGatherMatrix(const OffloadSource *source, PetscInt count, const Blocks pieces[], Mat *gathered)
 {
   const SellHipGather *gather = source->gather;
-  Packet               packet = {0};
-  const Part          *own    = &packet.part[OWN];
-  Part                 ghosts = {0};
-  PetscInt             rows = 0, *length = NULL, *column = NULL;
-  PetscScalar         *value = NULL;
+  SellHipShares        rows = {0}, entries = {0};
+  Packet               packet    = {0};
+  Arrays               arrays    = {0};
+  PetscInt             row_count = 0;
 
   PetscFunctionBegin;
-  PetscCall(Pack(source, count, pieces, &packet));
-  PetscCall(GatherPart(gather, &packet.part[GHOST], &ghosts));
-  PetscCall(SellHipGatherIntegers(gather, own->rows, own->length, &rows, &length));
-  PetscCall(MatCreate(gather->comm, gathered));
-  PetscCall(MatSetSizes(*gathered, rows, source->whole ? SellHipGatherSize(gather, source->whole->cmap) : rows,
-                        PETSC_DETERMINE, PETSC_DETERMINE));
-  if (source->whole) PetscCall(MatSetBlockSizesFromMats(*gathered, source->whole, source->whole));
-  PetscCall(MatSetType(*gathered, MATMPIAIJ));
-  PetscCall(MatMPIAIJAllocateRows(*gathered, length, ghosts.length, &column, &value));
-  PetscCall(SellHipGatherItems(gather, MPIU_INT, own->entries, own->column, column));
-  PetscCall(SellHipGatherItems(gather, MPIU_SCALAR, own->entries, own->value, value));
-  PetscCall(AddGhosts(&ghosts, *gathered));
-  PetscCall(PetscFree(length));
-  PetscCall(FreeAll(&packet, &ghosts));
+  PetscCall(SellHipGatherCount(gather, CountRows(count, pieces), &rows));
+  PetscCall(PetscIntCast(rows.received, &row_count));
+  PetscCall(CreateEmpty(source, row_count, gathered));
+  PetscCall(Pack(source, count, pieces, &rows, &packet));
+  PetscCall(GatherGhosts(source, &packet.ghosts));
+  PetscCall(SellHipGatherCount(gather, packet.entries, &entries));
+  PetscCall(Preallocate(gather, &rows, &packet, *gathered, &arrays.column, &arrays.value));
+  (void)SellHipBulkSum(TouchPages, &arrays, entries.received);
+  PetscCall(SellHipGatherItems(gather, &entries, MPIU_INT, packet.column, arrays.column));
+  PetscCall(SellHipGatherItems(gather, &entries, MPIU_SCALAR, packet.value, arrays.value));
+  PetscCall(AddGhosts(&packet.ghosts, *gathered));
+  PetscCall(FreePacket(&packet));
+  PetscCall(PetscFree(rows.start));
+  PetscCall(PetscFree(entries.start));
+  if (!source->has_inodes) PetscCall(MatSetOption(*gathered, MAT_USE_INODES, PETSC_FALSE));
   PetscCall(MatAssembleLocally(*gathered));
   PetscCall(MatSellHipInstall(*gathered));
   /* PETSc's own GPU vectors would open the GPU on every rank. */
@@ -157,20 +243,22 @@ PetscErrorCode OffloadGatherMatrix(const OffloadSource *source, PetscInt count, 
 
 PetscErrorCode OffloadGatherValues(const OffloadSource *source, PetscInt count, const Blocks pieces[], Mat gathered)
 {
-  Packet       packet = {0};
-  Part         ghosts = {0};
-  PetscScalar *value;
-  Mat          block[2];
+  SellHipShares entries = {0};
+  Packet        packet  = {0};
+  PetscScalar  *value;
+  Mat           block[2];
 
   PetscFunctionBegin;
-  PetscCall(Pack(source, count, pieces, &packet));
-  PetscCall(GatherPart(source->gather, &packet.part[GHOST], &ghosts));
+  PetscCall(Pack(source, count, pieces, NULL, &packet));
+  PetscCall(GatherGhosts(source, &packet.ghosts));
+  PetscCall(SellHipGatherCount(source->gather, packet.entries, &entries));
   PetscCall(MatMPIAIJGetSeqAIJ(gathered, &block[OWN], &block[GHOST], NULL));
   PetscCall(MatSeqAIJGetArrayWrite(block[OWN], &value));
-  PetscCall(SellHipGatherItems(source->gather, MPIU_SCALAR, packet.part[OWN].entries, packet.part[OWN].value, value));
+  PetscCall(SellHipGatherItems(source->gather, &entries, MPIU_SCALAR, packet.value, value));
   PetscCall(MatSeqAIJRestoreArrayWrite(block[OWN], &value));
   PetscCall(MatZeroEntries(block[GHOST]));
-  PetscCall(AddGhosts(&ghosts, gathered));
-  PetscCall(FreeAll(&packet, &ghosts));
+  PetscCall(AddGhosts(&packet.ghosts, gathered));
+  PetscCall(FreePacket(&packet));
+  PetscCall(PetscFree(entries.start));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -1,5 +1,6 @@
 #include "ksp/offload/gathered/twin.h"
 
+#include "comm/patience.h"
 #include "ksp/attach.h"
 #include "ksp/offload/copies.h"
 #include "ksp/offload/entries.h"
@@ -122,19 +123,20 @@ PetscErrorCode TwinJudgeSolvers(PC pc, PetscInt count, const KSP solvers[], uint
 }
 
 /* SOR relaxes an I-node's rows together, so the twin has them only if the blocks do. */
-static PetscErrorCode FollowInodes(MPI_Comm comm, PetscInt count, const Mat blocks[], Mat diagonal)
+static PetscErrorCode FollowInodes(OffloadSource *source)
 {
   int has_inodes = 0;
 
   PetscFunctionBegin;
-  for (PetscInt i = 0; i < count; i++) {
+  for (PetscInt i = 0; i < source->block_count; i++) {
     PetscInt nodes, *sizes = NULL;
 
-    PetscCall(MatInodeGetInodeSizes(blocks[i], &nodes, &sizes, NULL));
-    if (sizes || PetscAbs(blocks[i]->rmap->bs) > 1) has_inodes = 1;
+    PetscCall(MatInodeGetInodeSizes(source->blocks[i], &nodes, &sizes, NULL));
+    if (sizes || PetscAbs(source->blocks[i]->rmap->bs) > 1) has_inodes = 1;
   }
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_inodes, 1, MPI_INT, MPI_LOR, comm));
-  if (!has_inodes) PetscCall(MatSetOption(diagonal, MAT_USE_INODES, PETSC_FALSE));
+  PetscCall(SellHipAwaitWorker(source->gather));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_inodes, 1, MPI_INT, MPI_LOR, source->gather->comm));
+  source->has_inodes = (PetscBool)has_inodes;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -163,16 +165,17 @@ static void PassOnFailure(const Twin *twin, PC pc)
 
 PetscErrorCode TwinUpdate(const GatheredPC *gathered, PC model, PetscInt count, const Mat blocks[])
 {
-  Twin *twin  = NULL;
-  Mat   fresh = NULL, diagonal;
+  OffloadSource source = {.gather = gathered->gather, .block_count = count, .blocks = blocks};
+  Twin         *twin   = NULL;
+  Mat           fresh  = NULL, diagonal;
 
   PetscFunctionBegin;
   PetscCall(SellHipAttach(gathered->parts, twin_key, sizeof(*twin), &twin));
-  PetscCall(OffloadCopyEntries(&(OffloadSource){gathered->gather, NULL, count, blocks}, twin->matrix, &fresh));
+  PetscCall(FollowInodes(&source));
+  PetscCall(OffloadCopyEntries(&source, twin->matrix, &fresh));
   if (fresh) PetscCall(SellHipKeep(gathered->parts, "blocks", twin->matrix = fresh));
   PetscCall(MatGetDiagonalBlock(twin->matrix, &diagonal));
   PetscCall(MatPropagateSymmetryOptions(blocks[0], diagonal));
-  if (fresh) PetscCall(FollowInodes(gathered->gather->comm, count, blocks, diagonal));
   if (!SellHipIsWorker(gathered->gather)) PetscFunctionReturn(PETSC_SUCCESS);
   if (fresh) PetscCall(CreatePC(gathered, model, diagonal, twin));
   PetscCall(PCSetErrorIfFailure(twin->pc, gathered->pc->erroriffailure));
