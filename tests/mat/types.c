@@ -226,6 +226,21 @@ static PetscErrorCode ByDmWithFields(MatType type)
   PetscCall(ExpectSameOnDevice(P[0], P[1]));
   for (int i = 0; i < 2; i++) PetscCall(MatPtAP(A[i], P[i], MAT_INITIAL_MATRIX, PETSC_DEFAULT, &coarse[i]));
   PetscCall(ExpectSameProducts(coarse[0], coarse[1], "A Galerkin product with a MAIJ"));
+  for (int round = 0; round < 2; round++) { /* the MAIJ stays, and then changes on one rank */
+    for (int i = 0; i < 2; i++) {
+      Mat block;
+
+      PetscCall(MatGetDiagonalBlock(one_field[i], &block));
+      if (round && PetscGlobalRank == 0) PetscCall(MatScale(block, 3));
+      PetscCall(MatShift(A[i], 1));
+    }
+    PetscCall(MatPtAP(A[0], P[0], MAT_REUSE_MATRIX, PETSC_DEFAULT, &coarse[0]));
+    PetscCall(MatDestroy(&coarse[1]));
+    PetscCall(MatDestroy(&P[1])); /* PETSc's product has made it an AIJ */
+    PetscCall(MatCreateMAIJ(one_field[1], 2, &P[1]));
+    PetscCall(MatPtAP(A[1], P[1], MAT_INITIAL_MATRIX, PETSC_DEFAULT, &coarse[1]));
+    PetscCall(ExpectSameProducts(coarse[0], coarse[1], "A reused product with a MAIJ"));
+  }
   for (int i = 0; i < 2; i++) {
     PetscCall(MatDestroy(&coarse[i]));
     PetscCall(MatDestroy(&one_field[i]));

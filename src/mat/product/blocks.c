@@ -2,6 +2,7 @@
 
 #include "mat/impls/sell/mpisellhip.h"
 #include "mat/impls/sell/seqsellhip.h"
+#include "sys/hash.h"
 
 PetscErrorCode MatGetBlocks_RMerge(Mat A, Blocks *blocks)
 {
@@ -16,6 +17,25 @@ PetscErrorCode MatGetBlocks_RMerge(Mat A, Blocks *blocks)
   for (int i = OWN; i <= GHOST && blocks->block[i]; i++)
     PetscCall(MatSeqAIJGetHostCsr(blocks->block[i], &blocks->host[i]));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static uint64_t HashIntegers(uint64_t earlier, const PetscInt array[], PetscInt count)
+{
+  return SellHipHash(earlier, array, array ? (size_t)count * sizeof(*array) : 0);
+}
+
+Hashes BlocksHash(Hashes earlier, const Blocks *blocks)
+{
+  Hashes hashes = earlier;
+
+  hashes.pattern = HashIntegers(hashes.pattern, &blocks->host[OWN].columns, 1);
+  hashes.pattern = HashIntegers(hashes.pattern, blocks->ghost_column, blocks->host[GHOST].columns);
+  for (const SellHipCsrView *csr = blocks->host; csr <= &blocks->host[GHOST]; csr++) {
+    hashes.pattern = HashIntegers(hashes.pattern, csr->row_start, csr->rows + 1);
+    hashes.pattern = HashIntegers(hashes.pattern, csr->column, csr->entries);
+    hashes.values = SellHipHash(hashes.values, csr->value, csr->value ? (size_t)csr->entries * sizeof(*csr->value) : 0);
+  }
+  return hashes;
 }
 
 /* A wrapper shows nothing of changes to the matrix inside it. A new COO pattern gives an MPI matrix new blocks, and may

@@ -15,6 +15,13 @@ typedef struct {
 
 PETSC_INTERN PetscErrorCode MatGetBlocks_RMerge(Mat A, Blocks *blocks);
 
+/* These show the changes that PETSc's states miss. */
+typedef struct {
+  uint64_t pattern, values;
+} Hashes;
+
+PETSC_INTERN Hashes BlocksHash(Hashes earlier, const Blocks *blocks);
+
 /* Tells a pattern from any other, as far as PETSc's states do. */
 typedef struct {
   PetscObjectId    id, block_id;

@@ -14,9 +14,10 @@ typedef struct {
 } Block;
 
 struct OperandData {
-  Mat   matrix;
-  Mat   aij; /* the same, or a copy of a MAIJ or virtually transposed matrix */
-  Stamp stamp;
+  Mat    matrix;
+  Mat    aij; /* the same, or a copy of a MAIJ or virtually transposed matrix */
+  Stamp  stamp;
+  Hashes hashes; /* of the AIJ in a MAIJ, when that was copied */
 
   Block       blocks[2];
   PetscInt   *renumbered; /* the columns of the ghost block, if PETSc's numbers do not ascend with the global ones */
@@ -24,11 +25,34 @@ struct OperandData {
   SellHipParallelCsr csr;
 };
 
-static PetscErrorCode TakeAsAIJ(Operand operand)
+/* Collective. PETSc converts a MAIJ entry by entry, which takes longer than a product, and an interpolation seldom
+   changes. */
+static PetscErrorCode HasCopyOfMAIJ(Operand operand, PetscBool *has_copy)
 {
-  PetscBool needs_copy;
+  const Hashes old    = operand->hashes;
+  Blocks       blocks = {0};
+  int          is_same;
+  Mat          inner;
 
   PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)operand->matrix, has_copy, MATSEQMAIJ, MATMPIMAIJ, ""));
+  if (!*has_copy) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatMAIJGetAIJ(operand->matrix, &inner));
+  PetscCall(MatGetBlocks_RMerge(inner, &blocks));
+  operand->hashes = BlocksHash((Hashes){0}, &blocks);
+  is_same         = operand->aij && operand->hashes.pattern == old.pattern && operand->hashes.values == old.values;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_same, 1, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)inner)));
+  *has_copy = (PetscBool)is_same;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode TakeAsAIJ(Operand operand)
+{
+  PetscBool has_copy = PETSC_FALSE, needs_copy;
+
+  PetscFunctionBegin;
+  PetscCall(HasCopyOfMAIJ(operand, &has_copy));
+  if (has_copy) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(MatDestroy(&operand->aij));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)operand->matrix, &needs_copy, MATSEQMAIJ, MATMPIMAIJ,
                                       MATTRANSPOSEVIRTUAL, ""));
