@@ -8,14 +8,11 @@
 #include "mat/impls/sell/convert.h"
 #include "mat/product/pattern.h"
 #include "sys/hash.h"
-
-/* Of this rank's part of the source, when it was last copied. PETSc's states miss some changes. */
-typedef struct {
-  uint64_t pattern, values;
-} Hashes;
+#include "sys/prefault.h"
 
 typedef enum { SAME, NEW_VALUES, NEW_PATTERN } Difference;
 
+/* Of this rank's part of the source, when it was last copied. */
 static const char hashes_key[] = "SellHipHashes";
 
 /* The source as AIJ. */
@@ -51,25 +48,13 @@ static PetscErrorCode DestroyPieces(Pieces *pieces)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static uint64_t HashIntegers(uint64_t earlier, const PetscInt array[], PetscInt count)
-{
-  return SellHipHash(earlier, array, array ? (size_t)count * sizeof(*array) : 0);
-}
-
 static Hashes Hash(const OffloadSource *source, const Pieces *pieces)
 {
-  Hashes hashes = {0};
+  const Mat A      = source->whole;
+  Hashes    hashes = {0};
 
-  if (source->whole) hashes.pattern = HashIntegers(0, source->whole->bsizes, source->whole->nblocks);
-  for (const Blocks *piece = pieces->blocks; piece < pieces->blocks + pieces->count; piece++) {
-    hashes.pattern = HashIntegers(hashes.pattern, &piece->host[OWN].columns, 1);
-    hashes.pattern = HashIntegers(hashes.pattern, piece->ghost_column, piece->host[GHOST].columns);
-    for (const SellHipCsrView *csr = piece->host; csr <= &piece->host[GHOST]; csr++) {
-      hashes.pattern = HashIntegers(hashes.pattern, csr->row_start, csr->rows + 1);
-      hashes.pattern = HashIntegers(hashes.pattern, csr->column, csr->entries);
-      hashes.values  = SellHipHash(hashes.values, csr->value, (size_t)csr->entries * sizeof(*csr->value));
-    }
-  }
+  if (A && A->bsizes) hashes.pattern = SellHipHash(0, A->bsizes, (size_t)A->nblocks * sizeof(*A->bsizes));
+  for (PetscInt i = 0; i < pieces->count; i++) hashes = BlocksHash(hashes, &pieces->blocks[i]);
   return hashes;
 }
 
@@ -146,7 +131,7 @@ static PetscErrorCode Create(const OffloadSource *source, const Pieces *pieces, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode OffloadCopyEntries(const OffloadSource *source, Mat copy, Mat *fresh)
+static PetscErrorCode CopyEntries(const OffloadSource *source, Mat copy, Mat *fresh)
 {
   int    difference = NEW_PATTERN;
   Pieces pieces     = {0};
@@ -162,5 +147,17 @@ PetscErrorCode OffloadCopyEntries(const OffloadSource *source, Mat copy, Mat *fr
   PetscCall(SellHipAttach(*fresh ? *fresh : copy, hashes_key, sizeof(*kept), &kept));
   *kept = hashes;
   PetscCall(DestroyPieces(&pieces));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode OffloadCopyEntries(const OffloadSource *source, Mat copy, Mat *fresh)
+{
+  PetscErrorCode error;
+
+  PetscFunctionBegin;
+  SellHipPrefaultBegin();
+  error = CopyEntries(source, copy, fresh);
+  SellHipPrefaultEnd();
+  PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }

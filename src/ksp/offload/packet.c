@@ -1,7 +1,5 @@
 #include "ksp/offload/packet.h"
 
-#include "device/bulk.h"
-#include "device/pages.h"
 #include "mat/impls/sell/install.h"
 #include "mat/product/pattern.h"
 
@@ -77,18 +75,6 @@ static void AppendPiece(Packet *packet, const Blocks *piece, Corner corner)
   packet->rows += own->rows;
 }
 
-/* Page faults would take longer than filling the array. */
-static PetscErrorCode Allocate(PetscInt64 count, size_t item_bytes, void *address_of_array)
-{
-  void *array;
-
-  PetscFunctionBegin;
-  PetscCall(PetscMalloc((size_t)count * item_bytes, &array));
-  SellHipPagesWillFill(array, (size_t)count * item_bytes);
-  memcpy(address_of_array, &array, sizeof(array));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 static PetscInt64 CountRows(PetscInt count, const Blocks pieces[])
 {
   PetscInt64 rows = 0;
@@ -114,9 +100,9 @@ static PetscErrorCode Pack(const OffloadSource *source, PetscInt count, const Bl
     most_ghosts = pieces->host[GHOST].entries;
   } else if (rows) corner.column = (PetscInt)rows->before;
   for (PetscInt i = 0; i < count; i++) entries += pieces[i].host[OWN].entries;
-  if (rows) PetscCall(Allocate(CountRows(count, pieces), sizeof(PetscInt), &packet->length));
-  if (rows) PetscCall(Allocate(entries + most_ghosts, sizeof(PetscInt), &packet->column));
-  PetscCall(Allocate(entries + most_ghosts, sizeof(PetscScalar), &packet->value));
+  if (rows) PetscCall(PetscMalloc1(CountRows(count, pieces), &packet->length));
+  if (rows) PetscCall(PetscMalloc1(entries + most_ghosts, &packet->column));
+  PetscCall(PetscMalloc1(entries + most_ghosts, &packet->value));
   PetscCall(PetscMalloc3(most_ghosts, &ghosts->row, most_ghosts, &ghosts->column, most_ghosts, &ghosts->value));
   for (PetscInt i = 0; i < count; corner.column += pieces[i++].host[OWN].rows) AppendPiece(packet, &pieces[i], corner);
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -184,7 +170,7 @@ static PetscErrorCode Preallocate(const SellHipGather *gather, const SellHipShar
   PetscInt     *length = NULL, *ghost_length = NULL;
 
   PetscFunctionBegin;
-  PetscCall(Allocate(rows->received, sizeof(*length), &length));
+  PetscCall(PetscMalloc1(rows->received, &length));
   PetscCall(SellHipGatherItems(gather, rows, MPIU_INT, packet->length, length));
   if (ghosts->count) PetscCall(PetscCalloc1(rows->received, &ghost_length));
   for (PetscInt k = 0; k < ghosts->count; k++) ghost_length[ghosts->row[k] - A->rmap->rstart]++;
@@ -194,29 +180,13 @@ static PetscErrorCode Preallocate(const SellHipGather *gather, const SellHipShar
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-typedef struct {
-  PetscInt    *column;
-  PetscScalar *value;
-} Arrays;
-
-/* One thread receives the entries, and it would spend more time on their fresh pages than on the copy. */
-static uint64_t TouchPages(const void *data, int64_t first, int64_t end)
-{
-  enum { STRIDE = 4096 / sizeof(PetscScalar) };
-  const Arrays *arrays = data;
-
-  for (int64_t k = first; k < end; k += STRIDE) arrays->value[k] = 0;
-  for (int64_t k = first; k < end; k += STRIDE) arrays->column[k] = 0;
-  return 0;
-}
-
 PetscErrorCode OffloadGatherMatrix(const OffloadSource *source, PetscInt count, const Blocks pieces[], Mat *gathered)
 {
   const SellHipGather *gather = source->gather;
   SellHipShares        rows = {0}, entries = {0};
   Packet               packet    = {0};
-  Arrays               arrays    = {0};
-  PetscInt             row_count = 0;
+  PetscInt             row_count = 0, *column = NULL;
+  PetscScalar         *value = NULL;
 
   PetscFunctionBegin;
   PetscCall(SellHipGatherCount(gather, CountRows(count, pieces), &rows));
@@ -225,10 +195,9 @@ PetscErrorCode OffloadGatherMatrix(const OffloadSource *source, PetscInt count, 
   PetscCall(Pack(source, count, pieces, &rows, &packet));
   PetscCall(GatherGhosts(source, &packet.ghosts));
   PetscCall(SellHipGatherCount(gather, packet.entries, &entries));
-  PetscCall(Preallocate(gather, &rows, &packet, *gathered, &arrays.column, &arrays.value));
-  (void)SellHipBulkSum(TouchPages, &arrays, entries.received);
-  PetscCall(SellHipGatherItems(gather, &entries, MPIU_INT, packet.column, arrays.column));
-  PetscCall(SellHipGatherItems(gather, &entries, MPIU_SCALAR, packet.value, arrays.value));
+  PetscCall(Preallocate(gather, &rows, &packet, *gathered, &column, &value));
+  PetscCall(SellHipGatherItems(gather, &entries, MPIU_INT, packet.column, column));
+  PetscCall(SellHipGatherItems(gather, &entries, MPIU_SCALAR, packet.value, value));
   PetscCall(AddGhosts(&packet.ghosts, *gathered));
   PetscCall(FreePacket(&packet));
   PetscCall(PetscFree(rows.start));

@@ -1,5 +1,6 @@
 #include "vec/impls/sellhip/mirror.h"
 
+#include "device/pages.h"
 #include "vec/impls/sellhip/parent.h"
 
 static const char mirror_key[] = "SellHipMirror";
@@ -87,6 +88,7 @@ static PetscErrorCode UseHost(void *context, SellHipAccess access)
 
     if (!entries) {
       PetscCall(PetscMalloc1(mirror->vector->map->n, &entries));
+      SellHipPagesWillFill(entries, Bytes(mirror));
       PetscCall(SetHostArray(mirror, entries));
     }
     if (mirror->device_is_current) {
