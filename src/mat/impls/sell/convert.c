@@ -20,7 +20,8 @@ static PetscErrorCode ConvertWithoutOptions(Mat A, MatType type, MatReuse reuse,
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Older versions take an MPIBAIJ apart to convert it, and so free arrays that a colouring of it points into. */
+/* Older versions take an MPIBAIJ apart to convert it, and so free arrays that a colouring of it points into. They
+   also lose its ghost block if it ignores new entries. */
 static PetscErrorCode ConvertUnharmed(Mat A, MatType type, MatReuse reuse, Mat *B)
 {
   PetscBool is_at_risk = PETSC_FALSE;
@@ -29,7 +30,10 @@ static PetscErrorCode ConvertUnharmed(Mat A, MatType type, MatReuse reuse, Mat *
   PetscFunctionBegin;
   if (PETSC_VERSION_LT(3, 26, 0) && reuse == MAT_INITIAL_MATRIX)
     PetscCall(PetscObjectTypeCompare((PetscObject)A, MATMPIBAIJ, &is_at_risk));
-  if (is_at_risk) PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &copy));
+  if (is_at_risk) {
+    PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &copy));
+    PetscCall(MatSetOption(copy, MAT_NEW_NONZERO_LOCATIONS, PETSC_TRUE));
+  }
   PetscCall(ConvertWithoutOptions(copy ? copy : A, type, reuse, B));
   PetscCall(MatDestroy(&copy));
   PetscFunctionReturn(PETSC_SUCCESS);
