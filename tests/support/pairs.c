@@ -145,6 +145,51 @@ PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode StoreAndScale(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(MatSetOption(system->A, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+  PetscCall(MatStoreValues(system->A));
+  PetscCall(MatScale(system->A, 2));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Retrieve(System *system)
+{
+  return MatRetrieveValues(system->A);
+}
+
+static PetscErrorCode WriteIntoBlocks(System *system)
+{
+  PetscScalar *values;
+  PetscBool    is_symmetric;
+  Mat          own;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetDiagonalBlock(system->A, &own));
+  PetscCall(PetscObjectTypeCompare((PetscObject)own, MATSEQSBAIJ, &is_symmetric));
+  PetscCall((is_symmetric ? MatSeqSBAIJGetArray : MatSeqBAIJGetArray)(own, &values));
+  if (PetscGlobalRank == PetscGlobalSize - 1) values[0] *= 2;
+  PetscCall((is_symmetric ? MatSeqSBAIJRestoreArray : MatSeqBAIJRestoreArray)(own, &values));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc's MatStoreValues() overruns an SBAIJ that has blocks. */
+PetscErrorCode TestBlocked(Change *prepare, const char options[])
+{
+  Change *const changes[] = {StoreAndScale, Retrieve, ShiftMatrix, WriteIntoBlocks};
+  Pair          pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, prepare, options, &pair));
+  for (size_t i = prepare == UseSbaij ? 2 : 0; i < PETSC_STATIC_ARRAY_LENGTH(changes); i++) {
+    PetscCall(ChangePair(&pair, changes[i]));
+    PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  }
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode UseBaij(System *system)
 {
   return MatConvert(system->A, MATBAIJ, MAT_INPLACE_MATRIX, &system->A);

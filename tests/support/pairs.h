@@ -25,5 +25,7 @@ Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
 /* New values, a new pattern, a guess and reuse. An inner solver sets up again for a change that PETSc has missed, and
    then has other iterates than without the switch. */
 PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
+/* New values in a BAIJ or SBAIJ, some of which PETSc does not count. */
+PetscErrorCode TestBlocked(Change *prepare, const char options[]);
 /* `cause`, unless NULL, is why it must stay on the host. */
 PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[]);

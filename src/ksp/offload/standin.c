@@ -1,6 +1,7 @@
 #include "ksp/offload/standin.h"
 
 #include "ksp/attach.h"
+#include "ksp/offload/blocked.h"
 #include "ksp/offload/copies.h"
 #include "ksp/offload/entries.h"
 #include "mat/impls/sell/parent.h"
@@ -12,6 +13,7 @@
 typedef struct {
   PetscObjectState state;
   PetscBool        is_compared; /* since the last solve */
+  uint64_t         blocked_values;
 } Original;
 
 static const char original_key[] = "SellHipOriginal";
@@ -124,6 +126,22 @@ static PetscErrorCode Adopt(const SellHipGather *gather, Mat A, Mat fresh, Mat *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Although its state is the same. The copying of an AIJ starts with a comparison, but any other is converted first. */
+static PetscErrorCode MayHaveChanged(Mat A, const Original *original, PetscBool *may_have)
+{
+  uint64_t hash = 0;
+  int      differs;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)A, may_have, MATSEQAIJ, MATMPIAIJ, ""));
+  if (*may_have) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatHashBlockedValues(A, &hash));
+  differs = hash != original->blocked_values;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, PetscObjectComm((PetscObject)A)));
+  *may_have = (PetscBool)differs;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode UpdateCopy(const SellHipGather *gather, Mat A, PetscBool distrusts_state, Mat *stand_in)
 {
   Original *original = *stand_in ? SellHipAttached(*stand_in, original_key) : NULL;
@@ -131,13 +149,13 @@ static PetscErrorCode UpdateCopy(const SellHipGather *gather, Mat A, PetscBool d
   Mat       fresh    = NULL;
 
   PetscFunctionBegin;
-  if (!is_stale && distrusts_state && !original->is_compared)
-    PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)A, &is_stale, MATSEQAIJ, MATMPIAIJ, ""));
+  if (!is_stale && distrusts_state && !original->is_compared) PetscCall(MayHaveChanged(A, original, &is_stale));
   if (is_stale) {
     PetscCall(OffloadCopyEntries(&(OffloadSource){.gather = gather, .whole = A}, *stand_in, &fresh));
     if (fresh) PetscCall(Adopt(gather, A, fresh, stand_in));
     PetscCall(SellHipAttach(*stand_in, original_key, sizeof(*original), &original));
-    *original = (Original){((PetscObject)A)->state, PETSC_TRUE};
+    *original = (Original){.state = ((PetscObject)A)->state, .is_compared = PETSC_TRUE};
+    PetscCall(MatHashBlockedValues(A, &original->blocked_values));
   }
   if (distrusts_state) original->is_compared = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -11,6 +11,6 @@ PETSC_INTERN PetscErrorCode MatCanGather(Mat A, PetscBool *can);
 /* The entries of A that would be on the device, over all ranks, and on this one. */
 PETSC_INTERN PetscErrorCode MatCountStandIn(Mat A, PetscLogDouble *entries, PetscLogDouble *local_entries);
 /* Brings it up to date, and keeps its address. It is borrowed, and is A itself where there can be no other. With
-   `distrusts_state`, AIJ's entries are compared even if PETSc has counted no change: it misses some. `gather` may
+   `distrusts_state`, the entries are compared even if PETSc has counted no change: it misses some. `gather` may
    be NULL. */
 PETSC_INTERN PetscErrorCode MatGetStandIn(const SellHipGather *gather, Mat A, PetscBool distrusts_state, Mat *stand_in);
