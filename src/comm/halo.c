@@ -1,5 +1,6 @@
 #include "comm/halo.h"
 
+#include "comm/patience.h"
 #include "comm/routes.h"
 #include "device/buffer.h"
 
@@ -85,7 +86,7 @@ PetscErrorCode SellHipHaloUpdate(PetscLayout layout, PetscInt ghost_count, const
   PetscFunctionBegin;
   if (same && ghost_count) PetscCall(PetscArraycmp((*halo)->ghost, ghost, ghost_count, &same));
   differs = !same;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &differs, 1, MPI_INT, MPI_LOR, layout->comm));
+  PetscCall(SellHipReducePatiently(&differs, 1, MPI_INT, MPI_LOR, layout->comm));
   if (!differs) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipHaloDestroy(halo));
   PetscCall(SellHipFindOwners(layout, ghost_count, ghost, &owner));

@@ -43,3 +43,12 @@ PetscErrorCode SellHipAwaitWorkers(MPI_Comm comm)
 {
   return current && current->comm == comm ? SellHipAwaitWorker(current) : PETSC_SUCCESS;
 }
+
+PetscErrorCode SellHipReducePatiently(void *values, PetscMPIInt count, MPI_Datatype type, MPI_Op operation,
+                                      MPI_Comm comm)
+{
+  PetscFunctionBegin;
+  PetscCall(SellHipAwaitWorkers(comm));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, comm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

@@ -1,5 +1,7 @@
 #include "comm/routes.h"
 
+#include "comm/patience.h"
+
 PetscErrorCode SellHipFindOwners(PetscLayout layout, PetscInt count, const PetscInt index[], PetscSFNode **owner)
 {
   PetscFunctionBegin;
@@ -42,6 +44,7 @@ static PetscErrorCode FindNeighbours(MPI_Comm comm, PetscInt ghost_count, const 
     if (!owners || ghost_owner[i].rank != owner[owners - 1]) owner[owners++] = (PetscMPIInt)ghost_owner[i].rank;
     wanted[owners - 1]++;
   }
+  PetscCall(SellHipAwaitWorkers(comm));
   PetscCall(PetscCommBuildTwoSided(comm, 1, MPIU_INT, owners, owner, wanted, &holders, &holder, &asked));
   PetscCall(PetscSortMPIIntWithIntArray(holders, holder, asked));
   PetscCall(ListMessages(owners, owner, wanted, &routes->owners));

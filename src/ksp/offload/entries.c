@@ -64,8 +64,7 @@ static PetscErrorCode Compare(Mat copy, Hashes hashes, int *difference)
 
   PetscFunctionBegin;
   *difference = old->pattern != hashes.pattern ? NEW_PATTERN : old->values != hashes.values ? NEW_VALUES : SAME;
-  PetscCall(SellHipAwaitWorkers(PetscObjectComm((PetscObject)copy)));
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, difference, 1, MPI_INT, MPI_MAX, PetscObjectComm((PetscObject)copy)));
+  PetscCall(SellHipReducePatiently(difference, 1, MPI_INT, MPI_MAX, PetscObjectComm((PetscObject)copy)));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

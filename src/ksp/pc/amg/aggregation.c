@@ -5,6 +5,8 @@
 #include "ksp/pc/amg/phases.h"
 #include "ksp/pc/amg/products.h"
 
+#include "comm/patience.h"
+
 /* The plain matrices have global columns. */
 typedef struct {
   SellHipCsr        *global, *condensed;
@@ -36,6 +38,7 @@ static PetscErrorCode Condense(Work *work, const AmgLevel *level)
   if (work->condensed->entries)
     SellHipCall(AmgKernels()->AmgCondenseNode(&step, count, (int64_t)AMG_ENTRIES_PER_LANE * layout->n));
   SellHipCsrRelease(&work->global);
+  PetscCall(SellHipAwaitWorkers(layout->comm));
   PetscCall(PetscLayoutCreateFromSizes(layout->comm, count, layout->N / size, 1, &work->node_layout));
   PetscCall(SellHipParallelCsrFromGlobal(work->node_layout, work->node_layout, work->condensed, &work->nodes));
   SellHipCsrRelease(&work->condensed);

@@ -1,5 +1,7 @@
 #include "ksp/pc/amg/graph.h"
 
+#include "comm/patience.h"
+
 enum {
   HUB_FACTOR        = 16,  /* a hub's row is so many times longer than the average, */
   HUB_LENGTH        = 256, /* and at least so long */
@@ -17,7 +19,7 @@ static PetscErrorCode MeanRowLength(const AmgGraph *graph, const SellHipCsr *row
   PetscInt64 entries = rows->entries;
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &entries, 1, MPIU_INT64, MPI_SUM, Comm(graph)));
+  PetscCall(SellHipReducePatiently(&entries, 1, MPIU_INT64, MPI_SUM, Comm(graph)));
   *mean = (PetscReal)entries / (PetscReal)graph->matrix->row_layout->N;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -131,7 +133,7 @@ static PetscErrorCode DecideAll(AmgGraph *graph, int distance, AmgSelection step
       PetscCall(TakeRound(graph, distance, step));
     }
     SellHipCall(SellHipDownload(&is_undecided, flag, sizeof(*flag)));
-    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_undecided, 1, MPI_UNSIGNED_LONG_LONG, MPI_MAX, Comm(graph)));
+    PetscCall(SellHipReducePatiently(&is_undecided, 1, MPI_UNSIGNED_LONG_LONG, MPI_MAX, Comm(graph)));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -146,6 +148,7 @@ static PetscErrorCode SpreadCoarsePoints(MPI_Comm comm, PetscInt count, PetscInt
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
+  PetscCall(SellHipAwaitWorkers(comm));
   PetscCall(PetscLayoutCreateFromSizes(comm, count, PETSC_DECIDE, 1, &points));
   *first_number = points->rstart;
   while (group < points->size && (double)points->N * block_size * group < (double)ROWS_WORTH_A_RANK * points->size)

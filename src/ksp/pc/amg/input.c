@@ -1,5 +1,6 @@
 #include "ksp/pc/amg/input.h"
 
+#include "comm/patience.h"
 #include "comm/shortage.h"
 #include "ksp/pc/amg/matrix.h"
 
@@ -90,7 +91,7 @@ static PetscErrorCode CheckValues(PetscLayout layout, const AmgFindings *found)
                     found->zero_diagonal ? layout->rend - (PetscInt)found->zero_diagonal : layout->N};
 
   PetscFunctionBegin;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, row, 2, MPIU_INT, MPI_MIN, layout->comm));
+  PetscCall(SellHipReducePatiently(row, 2, MPIU_INT, MPI_MIN, layout->comm));
   PetscCheck(row[0] == layout->N, layout->comm, PETSC_ERR_FP,
              "sellhipamg found a NaN or an infinity in row %" PetscInt_FMT ". Check the assembly, as with -fp_trap",
              row[0]);
@@ -115,8 +116,8 @@ static PetscErrorCode Judge(AmgInput *input, PetscLayout layout, AmgFindings all
   AmgCount asymmetry;
 
   PetscFunctionBegin;
-  PetscCallMPI(
-      MPI_Allreduce(MPI_IN_PLACE, &all, sizeof(all) / sizeof(AmgCount), MPI_UNSIGNED_LONG_LONG, MPI_SUM, layout->comm));
+  PetscCall(
+      SellHipReducePatiently(&all, sizeof(all) / sizeof(AmgCount), MPI_UNSIGNED_LONG_LONG, MPI_SUM, layout->comm));
   input->latest_cancelled_bits = all.rows ? (double)all.cancelled_bits / (double)all.rows : 0;
   input->has_new_character     = (PetscBool)(all.changed_rows > (AmgCount)layout->N / 1000 ||
                                          input->latest_cancelled_bits > input->cancelled_bits + 2);
@@ -140,7 +141,7 @@ static PetscErrorCode Load(AmgInput *input, Mat matrix)
   PetscCall(CheckMatrix(matrix));
   if (matrix == input->matrix) PetscCall(OperandLook(input->operand, &has_changed));
   anywhere = has_changed;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_LOR, comm));
+  PetscCall(SellHipReducePatiently(&anywhere, 1, MPI_INT, MPI_LOR, comm));
   if (anywhere) {
     PetscCall(AmgInputDestroy(input));
     PetscCall(OperandCreate(matrix, &input->operand));

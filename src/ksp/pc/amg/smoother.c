@@ -1,5 +1,7 @@
 #include "ksp/pc/amg/smoother.h"
 
+#include "comm/patience.h"
+
 enum { POWER_STEPS = 10, MOST_PARTS = 512, LEAST_PART = 1024 };
 
 static PetscErrorCode Weigh(const AmgSettings *settings, int depth, AmgLevel *level, AmgCount *flag)
@@ -17,7 +19,7 @@ static PetscErrorCode Weigh(const AmgSettings *settings, int depth, AmgLevel *le
   SellHipCall(SellHipZero(flag, sizeof(*flag)));
   SellHipCall(AmgForRows(AmgWeighRow, &step, *rows));
   SellHipCall(SellHipDownload(sums, flag, sizeof(*flag)));
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_UNSIGNED_LONG_LONG, MPI_SUM, AmgLevelLayout(level)->comm));
+  PetscCall(SellHipReducePatiently(sums, 2, MPI_UNSIGNED_LONG_LONG, MPI_SUM, AmgLevelLayout(level)->comm));
   level->is_single = (PetscBool)(settings->precision == AMG_SINGLE && !sums[0]);
   level->entries   = (PetscInt64)sums[1];
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -50,7 +52,7 @@ static PetscErrorCode EstimateRadius(AmgLevel *level, double *squares, SellHipBu
   SellHipCall(AmgKernels()->AmgMeasurePowers(&step, parts, layout->n));
   SellHipCall(SellHipDownload(found, squares, 2 * (size_t)parts * sizeof(*found)));
   for (int64_t i = 0; i < 2 * parts; i++) sums[i % 2] += found[i];
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_DOUBLE, MPI_SUM, layout->comm));
+  PetscCall(SellHipReducePatiently(sums, 2, MPI_DOUBLE, MPI_SUM, layout->comm));
   *radius = sums[1] > 0 ? (PetscReal)sqrt(sums[1] / sums[0]) : 1;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
