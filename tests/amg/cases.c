@@ -107,16 +107,20 @@ static double SumOverRanks(SellHipCounter counter)
 /* x = M b, by kernels of ours. */
 static PetscErrorCode Precondition(const Solver *solver)
 {
-  PetscBool is_ours;
-  double    launches;
-  PC        pc;
+  PetscBool  is_ours;
+  double     launches;
+  PetscInt64 own_launches;
+  PC         pc;
 
   PetscFunctionBeginUser;
   PetscCall(KSPSetUp(solver->ksp));
   PetscCall(KSPGetPC(solver->ksp, &pc));
   PetscCall(PetscObjectTypeCompare((PetscObject)pc, "sellhipamg", &is_ours));
-  launches = SumOverRanks(SELLHIP_COUNTER_LAUNCHES);
+  launches     = SumOverRanks(SELLHIP_COUNTER_LAUNCHES);
+  own_launches = Counter(SELLHIP_COUNTER_LAUNCHES);
   PetscCall(PCApply(pc, solver->b, solver->x));
+  if (has_empty_ranks && PetscGlobalRank == 0 && !DeviceIs("cpu"))
+    Expect(Counter(SELLHIP_COUNTER_LAUNCHES) == own_launches, "A rank without rows has got a coarse level");
   Expect(is_ours && SumOverRanks(SELLHIP_COUNTER_LAUNCHES) > launches, "sellhipamg did not run");
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -138,13 +138,14 @@ static PetscErrorCode DecideAll(AmgGraph *graph, int distance, AmgSelection step
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* Points keep the order of their ranks. On a small level, the first of each group of ranks has them all. */
+/* Points keep the order of their ranks. On a small level, one of each group of ranks has them all: the first that
+   has any, since a rank without rows may have no GPU. */
 static PetscErrorCode SpreadCoarsePoints(MPI_Comm comm, PetscInt count, PetscInt block_size, PetscInt *first_number,
                                          PetscLayout *layout)
 {
   PetscLayout points;
   PetscMPIInt rank;
-  PetscInt    group = 1;
+  PetscInt    group = 1, first;
 
   PetscFunctionBegin;
   PetscCallMPI(MPI_Comm_rank(comm, &rank));
@@ -153,7 +154,9 @@ static PetscErrorCode SpreadCoarsePoints(MPI_Comm comm, PetscInt count, PetscInt
   *first_number = points->rstart;
   while (group < points->size && (double)points->N * block_size * group < (double)ROWS_WORTH_A_RANK * points->size)
     group *= 2;
-  count = rank % group ? 0 : points->range[PetscMin(rank + group, points->size)] - points->rstart;
+  first = rank - rank % group;
+  if (points->rstart > points->range[first]) count = 0;
+  if (count) count = points->range[PetscMin(first + group, points->size)] - points->rstart;
   PetscCall(PetscLayoutDestroy(&points));
   PetscCall(PetscIntMultError(count, block_size, &count));
   PetscCall(PetscLayoutCreateFromSizes(comm, count, PETSC_DECIDE, 1, layout));
