@@ -9,15 +9,14 @@
 
 PETSC_HASH_SET(HSetObject, PetscObject, PetscHashPointer, PetscHashEqual)
 
-static PetscHSetObject        living;
-static const SellHipObserver *observers[3];
+static PetscHSetObject        living; /* matrices */
+static const SellHipObserver *observers[2];
 static size_t                 observer_count;
 
 PETSC_UNUSED static PetscErrorCode Tell(PetscObject object, PetscBool is_new)
 {
   PetscFunctionBegin;
-  if (object->classid == MAT_CLASSID || object->classid == VEC_CLASSID)
-    PetscCall((is_new ? PetscHSetObjectAdd : PetscHSetObjectDel)(living, object));
+  if (object->classid == MAT_CLASSID) PetscCall((is_new ? PetscHSetObjectAdd : PetscHSetObjectDel)(living, object));
   for (size_t i = 0; i < observer_count; i++)
     PetscCall((is_new ? observers[i]->created : observers[i]->destroyed)(object));
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -99,27 +98,25 @@ static PetscErrorCode StopObserving(void)
 PetscErrorCode SellHipObserveObjects(const SellHipObserver *observer)
 {
   PetscFunctionBegin;
-  PetscCheck(observer_count < PETSC_STATIC_ARRAY_LENGTH(observers), PETSC_COMM_SELF, PETSC_ERR_PLIB,
+  PetscCheck(!observer || observer_count < PETSC_STATIC_ARRAY_LENGTH(observers), PETSC_COMM_SELF, PETSC_ERR_PLIB,
              "Too many observers of objects");
-  if (!observer_count) {
+  if (!living) {
     PetscCall(PetscHSetObjectCreate(&living));
     SetHooks(PETSC_TRUE);
     PetscCall(PetscRegisterFinalize(StopObserving));
   }
-  observers[observer_count++] = observer;
+  if (observer) observers[observer_count++] = observer;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObject *objects[])
+PetscErrorCode SellHipListMatrices(PetscInt *count, PetscObject *matrices[])
 {
-  PetscInt size = 0, listed = 0;
+  PetscInt size = 0;
 
   PetscFunctionBegin;
-  if (SellHipObjectsAreObserved()) PetscCall(PetscHSetObjectGetSize(living, &size));
-  PetscCall(PetscMalloc1(size, objects));
-  if (size) PetscCall(PetscHSetObjectGetElems(living, &listed, *objects));
   *count = 0;
-  for (PetscInt i = 0; i < listed; i++)
-    if ((*objects)[i]->classid == class) (*objects)[(*count)++] = (*objects)[i];
+  if (SellHipObjectsAreObserved()) PetscCall(PetscHSetObjectGetSize(living, &size));
+  PetscCall(PetscMalloc1(size, matrices));
+  if (size) PetscCall(PetscHSetObjectGetElems(living, count, *matrices));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -8,9 +8,9 @@ typedef struct {
   PetscErrorCode (*created)(PetscObject), (*destroyed)(PetscObject);
 } SellHipObserver;
 
-/* Until PetscFinalize(). */
+/* Until PetscFinalize(). `observer` is NULL if only the list below is wanted. */
 PETSC_INTERN PetscErrorCode SellHipObserveObjects(const SellHipObserver *observer);
 /* False in a PETSc without logging or with threads, and once the program has taken the hooks for a log of its own. */
 PETSC_INTERN PetscBool SellHipObjectsAreObserved(void);
-/* The living matrices or vectors, in no order, and none if objects are not observed. PetscFree() the array. */
-PETSC_INTERN PetscErrorCode SellHipListObjects(PetscClassId class, PetscInt *count, PetscObject *objects[]);
+/* The living ones, in no order, and none if objects are not observed. PetscFree() the array. */
+PETSC_INTERN PetscErrorCode SellHipListMatrices(PetscInt *count, PetscObject *matrices[]);

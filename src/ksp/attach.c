@@ -1,19 +1,60 @@
 #include "ksp/attach.h"
 
+/* An object has one container for a list of these, since making one costs a tiny solve more than 1%. */
+typedef struct Attachment {
+  struct Attachment *next;
+  const char        *key;
+  max_align_t        data[];
+} Attachment;
+
+static const char list_key[] = "SellHipAttachments";
+
+static PetscErrorCode DestroyList(void *argument)
+{
+  PetscFunctionBegin;
+  for (Attachment *first = SellHipContextToDestroy(argument), *next; first; first = next) {
+    next = first->next;
+    PetscCall(PetscFree(first));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode GetList(void *object, PetscContainer *container, Attachment **first)
+{
+  PetscFunctionBegin;
+  *first = NULL;
+  PetscCall(PetscObjectQuery(object, list_key, (PetscObject *)container));
+  if (*container) PetscCall(PetscContainerGetPointer(*container, (void **)first));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static Attachment *Find(Attachment *first, const char key[])
+{
+  while (first && first->key != key && strcmp(first->key, key) != 0) first = first->next;
+  return first;
+}
+
 PetscErrorCode SellHipAttach(void *object, const char key[], size_t bytes, void *address_of_pointer)
 {
-  void          *data = SellHipAttached(object, key);
-  PetscContainer container;
+  PetscContainer container = NULL;
+  Attachment    *first     = NULL, *found;
+  void          *data;
 
   PetscFunctionBegin;
-  if (!data) {
-    PetscCall(PetscCalloc(bytes, &data));
+  PetscCall(GetList(object, &container, &first));
+  if (!container) {
     PetscCall(PetscContainerCreate(PETSC_COMM_SELF, &container));
-    PetscCall(PetscContainerSetPointer(container, data));
-    PetscCall(PetscContainerSetCtxDestroy(container, PetscCtxDestroyDefault));
-    PetscCall(PetscObjectCompose(object, key, (PetscObject)container));
-    PetscCall(PetscContainerDestroy(&container));
+    PetscCall(PetscContainerSetCtxDestroy(container, (PetscCtxDestroyFn *)DestroyList));
+    PetscCall(SellHipKeep(object, list_key, container));
   }
+  found = Find(first, key);
+  if (!found) {
+    PetscCall(PetscCalloc(sizeof(*found) + bytes, &found));
+    found->next = first;
+    found->key  = key;
+    PetscCall(PetscContainerSetPointer(container, found));
+  }
+  data = found->data;
   memcpy(address_of_pointer, &data, sizeof(data));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -21,11 +62,11 @@ PetscErrorCode SellHipAttach(void *object, const char key[], size_t bytes, void 
 void *SellHipAttached(void *object, const char key[])
 {
   PetscContainer container = NULL;
-  void          *data      = NULL;
+  Attachment    *first     = NULL, *found;
 
-  PetscCallAbort(PETSC_COMM_SELF, PetscObjectQuery(object, key, (PetscObject *)&container));
-  if (container) PetscCallAbort(PETSC_COMM_SELF, PetscContainerGetPointer(container, &data));
-  return data;
+  PetscCallAbort(PETSC_COMM_SELF, GetList(object, &container, &first));
+  found = Find(first, key);
+  return found ? found->data : NULL;
 }
 
 PetscErrorCode SellHipKeep(void *object, const char key[], void *kept)

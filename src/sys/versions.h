@@ -18,6 +18,14 @@
 #if PETSC_VERSION_LT(3, 23, 0)
   #define PetscContainerSetCtxDestroy PetscContainerSetUserDestroy
   #define PetscCtxDestroyDefault      PetscContainerUserDestroyDefault
+typedef PetscErrorCode PetscCtxDestroyFn(void *);
+#endif
+
+/* The context, from what such a function is given. */
+#if PETSC_VERSION_LT(3, 23, 0)
+  #define SellHipContextToDestroy(argument) (argument)
+#else
+  #define SellHipContextToDestroy(argument) (*(void **)(argument))
 #endif
 
 #if PETSC_VERSION_LT(3, 26, 0)

@@ -39,7 +39,9 @@ static VecType HostType(Mat B)
 /* NULL unless B still names a host type because of us. */
 static char *TrueType(Mat B)
 {
-  return strcmp(B->defaultvectype, HostType(B)) == 0 ? SellHipAttached(B, type_key) : NULL;
+  char *const true_type = SellHipAttached(B, type_key);
+
+  return true_type && true_type[0] && strcmp(B->defaultvectype, HostType(B)) == 0 ? true_type : NULL;
 }
 
 typedef PetscErrorCode CreateVecs(Mat, Vec *, Vec *);
@@ -77,9 +79,11 @@ static PetscErrorCode ReleaseBlock(Mat *B)
 {
   PetscFunctionBegin;
   if (*B && !IsBlock(*B)) {
-    if (TrueType(*B)) PetscCall(MatSetVecType(*B, TrueType(*B)));
+    char *const true_type = SellHipAttached(*B, type_key);
+
+    if (TrueType(*B)) PetscCall(MatSetVecType(*B, true_type));
+    if (true_type) true_type[0] = 0;
     if ((*B)->ops->getvecs == MatCreateVecs_Block) (*B)->ops->getvecs = UsualMethod(*B);
-    PetscCall(PetscObjectCompose((PetscObject)*B, type_key, NULL));
   }
   PetscCall(MatDestroy(B));
   PetscFunctionReturn(PETSC_SUCCESS);

@@ -19,7 +19,7 @@ static PetscErrorCode LendNames(void)
   PetscInt count = 0;
 
   PetscFunctionBegin;
-  PetscCall(SellHipListObjects(MAT_CLASSID, &count, &renamed));
+  PetscCall(SellHipListMatrices(&count, &renamed));
   PetscCall(PetscMalloc1(count, &own_names));
   for (PetscInt i = 0; i < count; i++) {
     const PetscObject A = renamed[i];
@@ -90,18 +90,12 @@ static PetscErrorCode MatCreate_KAIJ_SellHip(Mat K)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode Ignore(PETSC_UNUSED PetscObject object)
-{
-  return PETSC_SUCCESS;
-}
-
 PetscErrorCode MatRegisterKAIJ_SellHip(void)
 {
-  static const SellHipObserver observer = {Ignore, Ignore};
-  static const MatType         names[]  = {MATKAIJ, MATSEQKAIJ, MATMPIKAIJ};
+  static const MatType names[] = {MATKAIJ, MATSEQKAIJ, MATMPIKAIJ};
 
   PetscFunctionBegin;
-  PetscCall(SellHipObserveObjects(&observer));
+  PetscCall(SellHipObserveObjects(NULL));
   PetscCall(PetscFunctionListFind(MatList, MATSEQKAIJ, &petsc_create));
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(names); i++)
     PetscCall(MatRegister(names[i], MatCreate_KAIJ_SellHip));

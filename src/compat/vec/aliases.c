@@ -4,11 +4,10 @@
    Versions: all. Test: tests/vec/aliases.c. */
 #include "compat/vec/aliases.h"
 
+#include "sys/lock.h"
 #include "vec/impls/sellhip/hostcopy.h"
 
 #include <petsc/private/hashmap.h>
-
-#include <pthread.h>
 
 typedef struct {
   SellHipHostCopy *copy;
@@ -27,9 +26,9 @@ static PetscErrorCode Store(void *data, Alias alias)
 {
   PetscErrorCode error;
 
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   error = PetscHMapAliasSet(aliases, data, alias);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   return error;
 }
 
@@ -37,10 +36,10 @@ static PetscErrorCode Take(void *data, Alias *alias)
 {
   PetscErrorCode error;
 
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   error = PetscHMapAliasGet(aliases, data, alias);
   if (!error && alias->copy) error = PetscHMapAliasDel(aliases, data);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   return error;
 }
 

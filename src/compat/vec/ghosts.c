@@ -55,7 +55,7 @@ PetscErrorCode VecSetAsideIfGhosted(Vec v, PetscBool *is_set_aside)
 
 PetscErrorCode VecDropSetAside(Vec v)
 {
-  return PetscObjectCompose((PetscObject)v, set_aside_key, NULL);
+  return ((PetscObject)v)->olist ? PetscObjectCompose((PetscObject)v, set_aside_key, NULL) : PETSC_SUCCESS;
 }
 
 /* VecSetType() ends by handing over a copy of the old entries, which has no room for ghosts. */

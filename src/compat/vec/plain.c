@@ -100,14 +100,12 @@ static void WrapMethods(Vec v)
 
 static PetscErrorCode LookAtNewest(void)
 {
-  const Vec v        = newest;
-  PetscBool is_plain = PETSC_FALSE;
+  const Vec         v    = newest;
+  const char *const type = v && v->data && !v->ops->getarray ? v->hdr.type_name : NULL;
 
   PetscFunctionBegin;
   newest = NULL;
-  if (v && v->data && !v->ops->getarray)
-    PetscCall(PetscObjectTypeCompareAny((PetscObject)v, &is_plain, VECSEQ, VECMPI, ""));
-  if (!is_plain) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!type || (strcmp(type, VECSEQ) != 0 && strcmp(type, VECMPI) != 0)) PetscFunctionReturn(PETSC_SUCCESS);
   WrapMethods(v);
   PetscCall(VecDropSetAside(v));
   PetscCall(EnterArray(v, 0));

@@ -5,13 +5,12 @@
    Versions: 3.18 to 3.26. Test: tests/vec/scatters.c. */
 #include "compat/vec/scatter.h"
 
+#include "sys/lock.h"
 #include "vec/impls/sellhip/mirror.h"
 #include "vec/impls/sellhip/scatter.h"
 
 #include <petsc/private/hashmap.h>
 #include <petsc/private/sfimpl.h>
-
-#include <pthread.h>
 
 typedef struct {
   PetscSF        sf;
@@ -41,9 +40,9 @@ static PetscErrorCode Find(void *address, Record **record)
   PetscErrorCode error = PETSC_SUCCESS;
 
   *record = NULL;
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   if (records) error = PetscHMapRecordGet(records, address, record);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   return error;
 }
 
@@ -52,9 +51,9 @@ static PetscErrorCode Store(PetscSF sf, Record *record)
 {
   PetscErrorCode error;
 
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   error = record ? PetscHMapRecordSet(records, sf, record) : PetscHMapRecordDel(records, sf);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   return error;
 }
 

@@ -19,19 +19,21 @@ PetscErrorCode KSPIteratesEnough(KSP ksp, PetscBool *enough)
 /* A PC that has no type yet will get a factor, or block Jacobi. */
 PetscErrorCode PCRunsOnDevice(PC pc, PetscBool *runs)
 {
-  PetscBool     is_factor, is_in_place = PETSC_FALSE, is_petscs = PETSC_TRUE;
+  PetscBool     is_factor, is_in_place = PETSC_FALSE;
   MatSolverType package = NULL;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, &is_factor, PCILU, PCICC, ""));
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, runs, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI, PCSOR,
-                                      PCBJACOBI, PCASM, PCMG, PCGAMG, PCFIELDSPLIT, PCCOMPOSITE, PCKSP, ""));
-  if (!*runs) PetscCall(PCIsSellHipAMG(pc, runs));
   if (is_factor) {
     PetscCall(PCFactorGetUseInPlace(pc, &is_in_place));
     PetscCall(PCFactorGetMatSolverType(pc, &package));
-    is_petscs = (PetscBool)(!package || !strcmp(package, MATSOLVERPETSC) || !strcmp(package, MATSOLVERSELLHIP));
+    *runs = (PetscBool)(!is_in_place &&
+                        (!package || !strcmp(package, MATSOLVERPETSC) || !strcmp(package, MATSOLVERSELLHIP)));
+  } else {
+    PetscCall(PetscObjectTypeCompareAny((PetscObject)pc, runs, PCNONE, PCJACOBI, PCPBJACOBI, PCVPBJACOBI, PCSOR,
+                                        PCBJACOBI, PCASM, PCMG, PCGAMG, PCFIELDSPLIT, PCCOMPOSITE, PCKSP, ""));
+    if (!*runs) PetscCall(PCIsSellHipAMG(pc, runs));
+    if (!((PetscObject)pc)->type_name) *runs = PETSC_TRUE;
   }
-  if (!((PetscObject)pc)->type_name || (is_factor && !is_in_place && is_petscs)) *runs = PETSC_TRUE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

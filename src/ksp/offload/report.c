@@ -100,24 +100,24 @@ PetscErrorCode OffloadReportAtEnd(const OffloadOptions *options)
 static PetscErrorCode Describe(KSP ksp, const OffloadChoice *choice, OffloadFigures figures, Row *row)
 {
   const char *const device = figures.has_launched ? SellHipDeviceCurrent()->name : "host";
-  const char *const prefix = ((PetscObject)ksp)->prefix;
-  PetscBool         is_ours, has_our_pmat, runs, is_our_amg, is_other_amg;
+  const char *const name[] = {ksp->hdr.prefix, ksp->hdr.type_name, " with ", ksp->pc->hdr.type_name};
+  PetscBool         is_ours, has_our_pmat, runs = PETSC_FALSE, is_our_amg, is_other_amg;
 
   PetscFunctionBegin;
   PetscCall(MatIsSellHip(ksp->pc->mat, &is_ours));
   PetscCall(MatIsSellHip(ksp->pc->pmat, &has_our_pmat));
-  PetscCall(PCRunsOnDevice(ksp->pc, &runs));
+  if (choice->is_moved || has_our_pmat) PetscCall(PCRunsOnDevice(ksp->pc, &runs));
   PetscCall(PCIsSellHipAMG(ksp->pc, &is_our_amg));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)ksp->pc, &is_other_amg, PCGAMG, PCHYPRE, ""));
   *row = (Row){.operator_place = (choice->is_moved && !choice->moves_pc_alone) || is_ours ? device : "host",
-               .pc_place       = is_our_amg || (runs && (choice->is_moved || has_our_pmat)) ? device : "host",
+               .pc_place       = is_our_amg || runs ? device : "host",
                .obstacle       = is_ours ? NULL : choice->obstacle,
                .advice         = "-"};
   if (!choice->is_asked && !is_ours) row->advice = "-sellhip";
   else if (is_other_amg && !is_our_amg) row->advice = "-sellhip_replace_amg";
   if (choice->is_moved && choice->gather) row->ranks = choice->gather->size, row->workers = choice->gather->workers;
-  PetscCall(PetscSNPrintf(row->solver, sizeof(row->solver), "%s%s with %s", prefix ? prefix : "",
-                          ((PetscObject)ksp)->type_name, ((PetscObject)ksp->pc)->type_name));
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(name); i++) /* printf() would show in a tiny solve's time */
+    if (name[i]) strncat(row->solver, name[i], sizeof(row->solver) - 1 - strlen(row->solver));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

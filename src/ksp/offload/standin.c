@@ -46,13 +46,13 @@ static PetscErrorCode CanCopy(Mat A, PetscBool *can)
   PetscBool is_sequential, is_parallel;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, can, MATSEQBAIJ, MATMPIBAIJ, MATSEQSBAIJ, MATMPISBAIJ, ""));
   PetscCall(PetscObjectTypeCompare((PetscObject)A, MATSEQAIJ, &is_sequential));
   PetscCall(PetscObjectTypeCompare((PetscObject)A, MATMPIAIJ, &is_parallel));
   if (is_sequential || is_parallel) {
     PetscCall(MatSellHipLearnParent(is_parallel));
     *can = (PetscBool)(A->ops->mult == MatSellHipGetParent(is_parallel)->ops.mult);
-  }
+  } else
+    PetscCall(PetscObjectTypeCompareAny((PetscObject)A, can, MATSEQBAIJ, MATMPIBAIJ, MATSEQSBAIJ, MATMPISBAIJ, ""));
   if (!A->assembled || A->factortype || A->structure_only) *can = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

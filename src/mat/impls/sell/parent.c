@@ -4,9 +4,10 @@ static MatSellHipParent parents[2] = {{.name = MATSEQAIJ}, {.name = MATMPIAIJ}};
 
 PetscErrorCode MatIsSellHip(Mat A, PetscBool *is_sellhip)
 {
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, is_sellhip, MATSEQAIJSELLHIP, MATMPIAIJSELLHIP, ""));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  const char *const type = A ? ((PetscObject)A)->type_name : NULL;
+
+  *is_sellhip = (PetscBool)(type && (!strcmp(type, MATSEQAIJSELLHIP) || !strcmp(type, MATMPIAIJSELLHIP)));
+  return PETSC_SUCCESS;
 }
 
 PetscBool MatSellHipIsParallel(Mat A)

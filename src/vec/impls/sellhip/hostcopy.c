@@ -1,6 +1,7 @@
 #include "vec/impls/sellhip/hostcopy.h"
 
-#include <pthread.h>
+#include "sys/lock.h"
+
 #include <search.h>
 
 /* A tsearch() tree. On a thread-safe PETSc, threads that use nothing of ours search it too. */
@@ -26,9 +27,9 @@ PetscErrorCode SellHipHostCopyCreate(SellHipHostCopy description, SellHipHostCop
   if (description.begin == description.end) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(PetscNew(copy));
   **copy = description;
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   node = tsearch(*copy, &copies, CompareRanges);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   PetscCheck(node, PETSC_COMM_SELF, PETSC_ERR_MEM, "The host is out of memory");
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -45,9 +46,9 @@ PetscErrorCode SellHipHostCopyDestroy(SellHipHostCopy **copy)
 {
   PetscFunctionBegin;
   if (!*copy) PetscFunctionReturn(PETSC_SUCCESS);
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   tdelete(*copy, &copies, CompareRanges);
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   (*copy)->owner = NULL;
   PetscCall(FreeIfUnused(*copy));
   *copy = NULL;
@@ -58,10 +59,10 @@ static SellHipHostCopy *Find(const PetscScalar *address)
 {
   SellHipHostCopy *const *node, *copy;
 
-  pthread_mutex_lock(&lock);
+  SellHipLock(&lock);
   node = tfind(&(SellHipHostCopy){.begin = address, .end = address + 1}, &copies, CompareRanges);
   copy = node ? *node : NULL;
-  pthread_mutex_unlock(&lock);
+  SellHipUnlock(&lock);
   return copy;
 }
 
