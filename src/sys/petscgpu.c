@@ -95,3 +95,13 @@ PetscErrorCode SellHipJoinPetscStream(void)
   return PETSC_SUCCESS;
 }
 #endif
+
+PetscErrorCode VecIsPetscGpu(Vec vector, PetscBool *is_on_gpu)
+{
+  PetscFunctionBegin;
+  *is_on_gpu = PETSC_FALSE;
+  if (PetscDefined(HAVE_DEVICE))
+    PetscCall(
+        PetscObjectTypeCompareAny((PetscObject)vector, is_on_gpu, VECSEQCUDA, VECMPICUDA, VECSEQHIP, VECMPIHIP, ""));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}

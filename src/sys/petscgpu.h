@@ -6,3 +6,5 @@
 /* Puts them in the request, if it is for PETSc's kind of GPU. `asked_for` is -sellhip_device_id. */
 PETSC_INTERN PetscErrorCode SellHipFollowPetscGpu(SellHipDeviceKind kind, PetscInt asked_for,
                                                   SellHipOpenRequest *request);
+/* Whether it is one of PETSc's own CUDA or HIP vectors. */
+PETSC_INTERN PetscErrorCode VecIsPetscGpu(Vec vector, PetscBool *is_on_gpu);

@@ -5,6 +5,7 @@
 #include "compat/ksp/workarounds.h"
 #include "ksp/wrap.h"
 #include "mat/impls/sell/parent.h"
+#include "sys/petscgpu.h"
 #include "vec/impls/sellhip/mirror.h"
 
 typedef struct {
@@ -19,10 +20,10 @@ typedef struct {
 static PetscErrorCode HoldOnHost(Vec *place, PetscBool matrix_is_ours, Hold *hold)
 {
   Vec       vector = *place;
-  PetscBool on_gpu;
+  PetscBool on_gpu = PETSC_FALSE;
 
   PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompareAny((PetscObject)vector, &on_gpu, VECSEQCUDA, VECMPICUDA, VECSEQHIP, VECMPIHIP, ""));
+  PetscCall(VecIsPetscGpu(vector, &on_gpu));
   *hold = (Hold){.place = place, .lent = VecHasMirror_SellHip(vector)};
   if (hold->lent) PetscCall(VecGetArray(vector, &hold->array));
   else if (on_gpu && matrix_is_ours) {

@@ -1,6 +1,7 @@
 #include "ksp/offload/copies.h"
 
 #include "ksp/attach.h"
+#include "sys/petscgpu.h"
 #include "vec/impls/sellhip/arithmetic.h"
 
 #include <petsc/private/matimpl.h>
@@ -15,7 +16,10 @@ typedef struct {
 
 static PetscBool AreSame(PetscLayout a, PetscLayout b)
 {
-  return (PetscBool)(a->size == b->size && !memcmp(a->range, b->range, ((size_t)a->size + 1) * sizeof(*a->range)));
+  PetscBool are_same;
+
+  PetscCallAbort(PETSC_COMM_SELF, PetscLayoutCompare(a, b, &are_same));
+  return are_same;
 }
 
 /* Any other type passes for ours, and is left alone. */
@@ -25,9 +29,7 @@ PetscErrorCode VecGetOffloadMemory(Vec vector, OffloadMemory *memory)
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny((PetscObject)vector, &is_on_host, VECSEQ, VECMPI, VECNEST, ""));
-  if (PetscDefined(HAVE_DEVICE))
-    PetscCall(
-        PetscObjectTypeCompareAny((PetscObject)vector, &is_on_gpu, VECSEQCUDA, VECMPICUDA, VECSEQHIP, VECMPIHIP, ""));
+  PetscCall(VecIsPetscGpu(vector, &is_on_gpu));
   *memory = is_on_host ? OFFLOAD_HOST : is_on_gpu ? OFFLOAD_PETSC_GPU : OFFLOAD_OURS;
   PetscFunctionReturn(PETSC_SUCCESS);
 }

@@ -28,14 +28,13 @@ static PetscErrorCode Begin(KSP ksp, OffloadEntry entry, PetscBool with_entries,
   solve->needs_pc_calls = (PetscBool)(placement && (placement->choice.gather || placement->choice.moves_pc_alone));
   vectors->is_moved     = (PetscBool)(placement && placement->swapper);
   vectors->gather       = vectors->is_moved ? placement->choice.gather : NULL;
-  solve->layout         = vectors->gather ? vectors->gather->id : 0;
+  solve->work.gather_id = vectors->gather ? vectors->gather->id : 0;
   if (!vectors->is_moved) vectors->gather = solve->call.outer.gather;
   error = OffloadSwapVectors(ksp, with_entries, vectors);
   if (error) PetscCall(OffloadEndKSPSetUp(ksp, solve, error));
-  /* PETSc's GPU vectors do not mix with ours, as host vectors do. A gather's id is odd. */
-  if (PetscDefined(HAVE_DEVICE) && !solve->layout && ksp->vec_sol &&
-      strstr(((PetscObject)ksp->vec_sol)->type_name, VECSELLHIP) && SellHipDeviceIsPetscs())
-    solve->layout = 2;
+  solve->work.shuns_petsc_gpu =
+      (PetscBool)(PetscDefined(HAVE_DEVICE) && !solve->work.gather_id && ksp->vec_sol &&
+                  strstr(((PetscObject)ksp->vec_sol)->type_name, VECSELLHIP) && SellHipDeviceIsPetscs());
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -19,8 +19,8 @@ typedef struct {
     PetscErrorCode (*setup)(KSP), (*solve)(KSP);
     PetscBool setupnewmatrix;
   } parent;
-  PetscBool is_set_up;
-  uint64_t  layout; /* of its work vectors, as in OffloadSolve */
+  PetscBool          is_set_up;
+  OffloadWorkVectors work; /* those that it has */
   /* The program's own, while ours stand in for them. */
   PetscErrorCode (*converged)(KSP, PetscInt, PetscReal, KSPConvergedReason *, void *);
   PetscErrorCode (*postsolve)(KSP, Vec, Vec, void *);
@@ -85,14 +85,15 @@ static PetscErrorCode SolveInSpan(KSP ksp, Wrapper *wrapper)
 static PetscErrorCode KSPSolve_Wrapper(KSP ksp);
 
 /* A solver that has moved onto other ranks, as with a new preconditioner, needs new work vectors. */
-static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, uint64_t layout)
+static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, OffloadWorkVectors work)
 {
   PetscErrorCode error;
 
   PetscFunctionBegin;
-  if (wrapper->is_set_up && wrapper->layout != layout) PetscCall(KSPDropVectors(ksp, wrapper->type->parent_create));
+  if (wrapper->is_set_up && OffloadWorkVectorsDiffer(wrapper->work, work))
+    PetscCall(KSPDropVectors(ksp, wrapper->type->parent_create));
   wrapper->is_set_up = PETSC_TRUE;
-  wrapper->layout    = layout;
+  wrapper->work      = work;
   error              = wrapper->parent.setup(ksp);
   /* Not before now, as options and the setup itself may choose the method. */
   if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
@@ -110,7 +111,7 @@ static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
 
   PetscFunctionBegin;
   PetscCall(OffloadBeginSolve(ksp, &solve));
-  if (wrapper->layout != solve.layout) error = SetUpParent(ksp, wrapper, solve.layout);
+  if (OffloadWorkVectorsDiffer(wrapper->work, solve.work)) error = SetUpParent(ksp, wrapper, solve.work);
   is_aside = (PetscBool)(!solve.needs_pc_calls && SellHipPCStepAside(ksp->pc));
   if (!error) error = SolveInSpan(ksp, wrapper);
   if (is_aside) SellHipPCStepBack(ksp->pc);
@@ -135,7 +136,7 @@ static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
   if (ksp->setupstage == KSP_SETUP_NEWMATRIX && !wrapper->parent.setupnewmatrix) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(OffloadBeginKSPSetUp(ksp, &offload));
   counts = SellHipPCBeginSpan(ksp->pc, ksp->vec_rhs, &span);
-  error  = SetUpParent(ksp, wrapper, offload.layout);
+  error  = SetUpParent(ksp, wrapper, offload.work);
   SellHipSpanEnd(&span);
   PetscCall(OffloadEndKSPSetUp(ksp, &offload, error));
   if (!counts) PetscFunctionReturn(PETSC_SUCCESS);

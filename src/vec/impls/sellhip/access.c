@@ -1,7 +1,8 @@
 #include "vec/impls/sellhip/access.h"
 
-#include "sys/log.h"
 #include "comm/shortage.h"
+#include "sys/log.h"
+#include "sys/petscgpu.h"
 #include "vec/impls/sellhip/mirror.h"
 
 static size_t LocalBytes(Vec vector)
@@ -17,8 +18,7 @@ static PetscErrorCode ChooseRoute(SellHipVecView *view)
   PetscCall(SellHipMirrorGetResident(view->vector, &view->mirror));
 #if defined(PETSC_HAVE_DEVICE)
   if (!view->mirror && !view->vector->boundtocpu && SellHipDeviceIsPetscs())
-    PetscCall(PetscObjectTypeCompareAny((PetscObject)view->vector, &is_device_vector, VECSEQCUDA, VECMPICUDA, VECSEQHIP,
-                                        VECMPIHIP, ""));
+    PetscCall(VecIsPetscGpu(view->vector, &is_device_vector));
 #endif
   if (view->mirror) view->route = SELLHIP_VEC_MIRROR;
   else if (is_device_vector) view->route = SELLHIP_VEC_PETSC_DEVICE;
