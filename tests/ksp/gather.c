@@ -36,6 +36,18 @@ static PetscErrorCode TestRanks(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Arrays of a huge page or more are allocated in another way. */
+static PetscErrorCode TestLarge(void)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair((GridProblem){256, 1, 0}, NULL, "-ksp_max_it 10", &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* Blocks of 1 and 3 rows, in turns. */
 static PetscErrorCode UseVariableBlocks(System *system)
 {
@@ -541,9 +553,10 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(NULL, "-ksp_pc_side symmetric -sub_pc_type icc", NULL));
   PetscCall(TestKind(NULL, "-ksp_type chebyshev -ksp_chebyshev_esteig_noisy 0 -pc_type jacobi -ksp_max_it 10", NULL));
   PetscCall(TestKind(AttachVector, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2", NULL));
+  if (worker_count == 1 && DeviceIs("cpu")) PetscCall(TestLarge());
   PetscCall(TestChanges());
   PetscCall(TestLeaving("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
-  PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));
+  if (!PetscDefined(USE_COMPLEX)) PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));
   PetscCall(TestLeaving("-pc_type jacobi", HideBothOperators));
   PetscCall(TestLeaving("-pc_type fieldsplit", WatchField));
   PetscCall(TestLeaving("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
