@@ -539,6 +539,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(NULL, "-ksp_type cg -pc_type asm -pc_asm_type basic -sub_pc_type icc", NULL));
   PetscCall(TestKind(NULL, "-ksp_type cg -pc_type gamg -pc_gamg_coarse_eq_limit 20", NULL));
   PetscCall(TestBlocked(UseBaij, "-pc_type jacobi"));
+  PetscCall(TestChangeAfterSetUp(UseBaij));
   PetscCall(TestKind(NULL, "-pc_type pbjacobi", NULL));
   PetscCall(TestKind(UseSbaij, "-ksp_type cg", NULL));
   PetscCall(TestKind(UseVariableBlocks, "-pc_type vpbjacobi", NULL));

@@ -97,6 +97,8 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestLife("-pc_type fieldsplit -fieldsplit_pc_type jacobi", PETSC_TRUE));
   PetscCall(TestBlocked(UseBaij, "-pc_type jacobi"));
   PetscCall(TestBlocked(UseSbaij, "-ksp_type cg -pc_type jacobi"));
+  PetscCall(TestChangeAfterSetUp(NULL));
+  PetscCall(TestChangeAfterSetUp(UseSbaij));
   PetscCall(TestKind(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi", NULL));
   PetscCall(TestKind(AllowNewEntries, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_reuse_interpolation", NULL));
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));

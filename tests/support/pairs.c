@@ -190,6 +190,24 @@ PetscErrorCode TestBlocked(Change *prepare, const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode SetUpSolver(System *system)
+{
+  return KSPSetUp(system->ksp);
+}
+
+PetscErrorCode TestChangeAfterSetUp(Change *prepare)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, prepare, "-pc_type none", &pair));
+  PetscCall(ChangePair(&pair, SetUpSolver));
+  PetscCall(ChangePair(&pair, prepare ? WriteIntoBlocks : ChangeUnannounced));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode UseBaij(System *system)
 {
   return MatConvert(system->A, MATBAIJ, MAT_INPLACE_MATRIX, &system->A);

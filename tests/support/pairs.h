@@ -27,5 +27,7 @@ Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
 PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
 /* New values in a BAIJ or SBAIJ, some of which PETSc does not count. */
 PetscErrorCode TestBlocked(Change *prepare, const char options[]);
+/* A change that PETSc does not count, between KSPSetUp() and KSPSolve(). `prepare` is NULL, UseBaij or UseSbaij. */
+PetscErrorCode TestChangeAfterSetUp(Change *prepare);
 /* `cause`, unless NULL, is why it must stay on the host. */
 PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[]);

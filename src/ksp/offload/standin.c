@@ -12,7 +12,6 @@
 /* What a stand-in knows of its original. */
 typedef struct {
   PetscObjectState state;
-  PetscBool        is_compared; /* since the last solve */
   uint64_t         blocked_values;
 } Original;
 
@@ -142,6 +141,7 @@ static PetscErrorCode MayHaveChanged(Mat A, const Original *original, PetscBool 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* A copy from the set-up is distrusted too, since the program may have called that itself, and then made a change. */
 static PetscErrorCode UpdateCopy(const SellHipGather *gather, Mat A, PetscBool distrusts_state, Mat *stand_in)
 {
   Original *original = *stand_in ? SellHipAttached(*stand_in, original_key) : NULL;
@@ -149,15 +149,14 @@ static PetscErrorCode UpdateCopy(const SellHipGather *gather, Mat A, PetscBool d
   Mat       fresh    = NULL;
 
   PetscFunctionBegin;
-  if (!is_stale && distrusts_state && !original->is_compared) PetscCall(MayHaveChanged(A, original, &is_stale));
+  if (!is_stale && distrusts_state) PetscCall(MayHaveChanged(A, original, &is_stale));
   if (is_stale) {
     PetscCall(OffloadCopyEntries(&(OffloadSource){.gather = gather, .whole = A}, *stand_in, &fresh));
     if (fresh) PetscCall(Adopt(gather, A, fresh, stand_in));
     PetscCall(SellHipAttach(*stand_in, original_key, sizeof(*original), &original));
-    *original = (Original){.state = ((PetscObject)A)->state, .is_compared = PETSC_TRUE};
+    original->state = ((PetscObject)A)->state;
     PetscCall(MatHashBlockedValues(A, &original->blocked_values));
   }
-  if (distrusts_state) original->is_compared = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
