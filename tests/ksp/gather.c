@@ -60,6 +60,11 @@ static PetscErrorCode UseVariableBlocks(System *system)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode UseOurType(System *system)
+{
+  return MatConvert(system->A, MATSELLHIP, MAT_INPLACE_MATRIX, &system->A);
+}
+
 static PetscErrorCode AttachVector(System *system)
 {
   MatNullSpace space;
@@ -555,6 +560,8 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(NULL, "-ksp_type chebyshev -ksp_chebyshev_esteig_noisy 0 -pc_type jacobi -ksp_max_it 10", NULL));
   PetscCall(TestKind(AttachVector, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2", NULL));
   if (worker_count == 1 && DeviceIs("cpu")) PetscCall(TestLarge());
+  if (DeviceIs("cpu")) PetscCall(TestOwnProduct(UseOurType)); /* an idle rank cannot take the GPU later */
+  PetscCall(TestOwnProduct(UseNest));
   PetscCall(TestChanges());
   PetscCall(TestLeaving("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
   if (!PetscDefined(USE_COMPLEX)) PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));

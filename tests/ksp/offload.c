@@ -104,6 +104,10 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));
   PetscCall(TestKind(UseShell, "-pc_type jacobi", "no assembled AIJ"));
+  PetscCall(TestOwnProduct(UseNest));
+  PetscCall(TestOwnProduct(UseBaij));
+  PetscCall(TestOwnProduct(UseSbaij));
+  PetscCall(TestOwnProduct(NULL));
   PetscCall(TestKind(NULL, "-pc_type redundant", "lives on the host"));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_max_it 3", "too few iterations"));
   PetscCall(TestKind(NULL, "-pc_type jacobi -sellhip_min_entries 1000", "too small"));

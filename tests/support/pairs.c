@@ -2,7 +2,7 @@
 
 #include "matrices.h"
 
-#include <petsc/private/petscimpl.h>
+#include <petsc/private/matimpl.h>
 
 static const GridProblem symmetric = {6, 2, 0}, windy = {6, 2, 0.5};
 
@@ -246,6 +246,42 @@ PetscErrorCode UseShell(System *system)
   PetscFunctionBeginUser;
   PetscCall(MatCreateTranspose(A, &system->A));
   PetscCall(MatDestroy(&A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode (*usual_product)(Mat, Vec, Vec);
+
+static PetscErrorCode MultiplyShifted(Mat A, Vec x, Vec y)
+{
+  PetscFunctionBeginUser;
+  PetscCall(usual_product(A, x, y));
+  PetscCall(VecAXPY(y, 3, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ReplaceProduct(System *system)
+{
+  PetscFunctionBeginUser;
+  usual_product        = system->A->ops->mult;
+  system->A->ops->mult = MultiplyShifted;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode Solve(System *system)
+{
+  return KSPSolve(system->ksp, system->b, system->x);
+}
+
+PetscErrorCode TestOwnProduct(Change *prepare)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, prepare, "-pc_type none", &pair));
+  PetscCall(ChangePair(&pair, ReplaceProduct));
+  PetscCall(ChangePair(&pair, Solve));
+  PetscCall(ExpectNear(pair.system[0].x, pair.system[1].x, 1e-9, "A solve with the program's own product"));
+  PetscCall(ChangePair(&pair, DestroySystem));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -29,5 +29,7 @@ PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
 PetscErrorCode TestBlocked(Change *prepare, const char options[]);
 /* A change that PETSc does not count, between KSPSetUp() and KSPSolve(). `prepare` is NULL, UseBaij or UseSbaij. */
 PetscErrorCode TestChangeAfterSetUp(Change *prepare);
+/* The operator has a MatMult() of the program's, which a copy would lack. */
+PetscErrorCode TestOwnProduct(Change *prepare);
 /* `cause`, unless NULL, is why it must stay on the host. */
 PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[]);

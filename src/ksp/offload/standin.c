@@ -6,6 +6,7 @@
 #include "ksp/offload/entries.h"
 #include "mat/impls/sell/parent.h"
 #include "mat/product/pattern.h"
+#include "sys/segments.h"
 
 #include <petscdm.h>
 
@@ -39,7 +40,20 @@ static Mat BlockOf(Nest nest, PetscInt number)
   return nest.block[number / nest.columns][number % nest.columns];
 }
 
-/* A program may have given an AIJ a product of its own. */
+/* A program may have given a matrix a product of its own, which a copy would lack. A BAIJ has one of PETSc's for each
+   block size, so any in PETSc's library or in ours will do. */
+static PetscErrorCode HasUsualProduct(Mat A, PetscBool *has)
+{
+  typedef void    Function(void);
+  Function *const product = (Function *)A->ops->mult;
+
+  PetscFunctionBegin;
+  PetscCall(MatSellHipLearnParent(PETSC_FALSE));
+  *has = (PetscBool)(SellHipShareSegment(product, (Function *)MatSellHipGetParent(PETSC_FALSE)->ops.mult) ||
+                     SellHipShareSegment(product, (Function *)HasUsualProduct));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode CanCopy(Mat A, PetscBool *can)
 {
   PetscBool is_sequential, is_parallel;
@@ -50,8 +64,10 @@ static PetscErrorCode CanCopy(Mat A, PetscBool *can)
   if (is_sequential || is_parallel) {
     PetscCall(MatSellHipLearnParent(is_parallel));
     *can = (PetscBool)(A->ops->mult == MatSellHipGetParent(is_parallel)->ops.mult);
-  } else
+  } else {
     PetscCall(PetscObjectTypeCompareAny((PetscObject)A, can, MATSEQBAIJ, MATMPIBAIJ, MATSEQSBAIJ, MATMPISBAIJ, ""));
+    if (*can) PetscCall(HasUsualProduct(A, can));
+  }
   if (!A->assembled || A->factortype || A->structure_only) *can = PETSC_FALSE;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -66,6 +82,7 @@ PetscErrorCode MatCanStandIn(Mat A, PetscBool *can)
   PetscCall(GetNest(A, &nest));
   for (PetscInt i = 0; i < nest.rows * nest.columns && !*can; i++)
     if (BlockOf(nest, i)) PetscCall(MatCanStandIn(BlockOf(nest, i), can));
+  if (*can && nest.block) PetscCall(HasUsualProduct(A, can));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -78,6 +95,7 @@ PetscErrorCode MatCanGather(Mat A, PetscBool *can)
   PetscCall(GetNest(A, &nest));
   PetscCall(PetscObjectTypeCompareAny((PetscObject)A, can, MATNEST, MATMPIMAIJ, ""));
   if (!*can) PetscCall(MatCanStandIn(A, can));
+  if (*can) PetscCall(HasUsualProduct(A, can));
   if (!A->assembled) *can = PETSC_FALSE;
   for (PetscInt i = 0; i < nest.rows * nest.columns && *can; i++)
     if (BlockOf(nest, i)) PetscCall(MatCanGather(BlockOf(nest, i), can));
