@@ -65,6 +65,46 @@ static PetscErrorCode UseOurType(System *system)
   return MatConvert(system->A, MATSELLHIP, MAT_INPLACE_MATRIX, &system->A);
 }
 
+static PetscErrorCode UseNestWithMaij(System *system)
+{
+  Mat blocks[] = {system->A, NULL, NULL, NULL};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatCreateMAIJ(blocks[0], 2, &blocks[3]));
+  PetscCall(MatDuplicate(system->A, MAT_COPY_VALUES, &blocks[0]));
+  PetscCall(DestroySystem(system));
+  PetscCall(MatCreateNest(PETSC_COMM_WORLD, 2, NULL, 2, NULL, blocks, &system->A));
+  PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
+  PetscCall(FillExact(system->b, 1));
+  for (int i = 0; i < 2; i++) PetscCall(MatDestroy(&blocks[3 * i]));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ShiftInsideMaij(System *system)
+{
+  Mat block;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatNestGetSubMat(system->A, 1, 1, &block));
+  PetscCall(MatMAIJGetAIJ(block, &block));
+  PetscCall(MatShift(block, 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Its state shows nothing of a change to its AIJ. */
+static PetscErrorCode TestMaij(void)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, UseNestWithMaij, "-pc_type none", &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, ShiftInsideMaij));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode AttachVector(System *system)
 {
   MatNullSpace space;
@@ -562,6 +602,7 @@ static PetscErrorCode TestAll(void)
   if (worker_count == 1 && DeviceIs("cpu")) PetscCall(TestLarge());
   if (DeviceIs("cpu")) PetscCall(TestOwnProduct(UseOurType)); /* an idle rank cannot take the GPU later */
   PetscCall(TestOwnProduct(UseNest));
+  PetscCall(TestMaij());
   PetscCall(TestChanges());
   PetscCall(TestLeaving("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
   if (!PetscDefined(USE_COMPLEX)) PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));

@@ -1,5 +1,6 @@
 #include "ksp/offload/blocked.h"
 
+#include "mat/product/blocks.h"
 #include "sys/hash.h"
 
 #include <petsc/private/matimpl.h>
@@ -51,6 +52,11 @@ PetscErrorCode MatHashBlockedValues(Mat A, uint64_t *hash)
 
     PetscCall(MatMPIBAIJGetSeqBAIJ(A, &blocks[0], &blocks[1], NULL));
     for (int i = 0; i < 2; i++) PetscCall(HashArray(blocks[i], PETSC_FALSE, hash));
+  } else if (!strcmp(type, MATMPIMAIJ)) {
+    Hashes hashes = {0};
+
+    PetscCall(MatMAIJHash(A, &hashes));
+    *hash = SellHipHash(0, &hashes, sizeof(hashes));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

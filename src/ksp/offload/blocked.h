@@ -1,5 +1,6 @@
 /* PETSc does not count all changes to the values of a BAIJ or SBAIJ: not MatRetrieveValues(), a write through a kept
-   pointer, anything done to the diagonal block of a parallel one, or in older versions MatSeqBAIJRestoreArray(). */
+   pointer, anything done to the diagonal block of a parallel one, or in older versions MatSeqBAIJRestoreArray().
+   Nor does a MAIJ count those to the AIJ inside it. */
 #pragma once
 
 #include "sys/sellhipimpl.h"

@@ -38,6 +38,18 @@ Hashes BlocksHash(Hashes earlier, const Blocks *blocks)
   return hashes;
 }
 
+PetscErrorCode MatMAIJHash(Mat A, Hashes *hashes)
+{
+  Blocks blocks = {0};
+  Mat    inner;
+
+  PetscFunctionBegin;
+  PetscCall(MatMAIJGetAIJ(A, &inner));
+  PetscCall(MatGetBlocks_RMerge(inner, &blocks));
+  *hashes = BlocksHash((Hashes){0}, &blocks);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* A wrapper shows nothing of changes to the matrix inside it. A new COO pattern gives an MPI matrix new blocks, and may
    leave its nonzero state as it was. */
 PetscErrorCode MatRenewStamp(Mat A, Stamp *stamp, PetscBool *has_changed)

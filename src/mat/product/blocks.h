@@ -21,6 +21,8 @@ typedef struct {
 } Hashes;
 
 PETSC_INTERN Hashes BlocksHash(Hashes earlier, const Blocks *blocks);
+/* Of this rank's part of the AIJ inside. */
+PETSC_INTERN PetscErrorCode MatMAIJHash(Mat A, Hashes *hashes);
 
 /* Tells a pattern from any other, as far as PETSc's states do. */
 typedef struct {

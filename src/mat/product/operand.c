@@ -29,19 +29,16 @@ struct OperandData {
    changes. */
 static PetscErrorCode HasCopyOfMAIJ(Operand operand, PetscBool *has_copy)
 {
-  const Hashes old    = operand->hashes;
-  Blocks       blocks = {0};
+  const Hashes old = operand->hashes;
   int          is_same;
-  Mat          inner;
 
   PetscFunctionBegin;
   PetscCall(PetscObjectTypeCompareAny((PetscObject)operand->matrix, has_copy, MATSEQMAIJ, MATMPIMAIJ, ""));
   if (!*has_copy) PetscFunctionReturn(PETSC_SUCCESS);
-  PetscCall(MatMAIJGetAIJ(operand->matrix, &inner));
-  PetscCall(MatGetBlocks_RMerge(inner, &blocks));
-  operand->hashes = BlocksHash((Hashes){0}, &blocks);
-  is_same         = operand->aij && operand->hashes.pattern == old.pattern && operand->hashes.values == old.values;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_same, 1, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)inner)));
+  PetscCall(MatMAIJHash(operand->matrix, &operand->hashes));
+  is_same = operand->aij && operand->hashes.pattern == old.pattern && operand->hashes.values == old.values;
+  PetscCallMPI(
+      MPI_Allreduce(MPI_IN_PLACE, &is_same, 1, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)operand->matrix)));
   *has_copy = (PetscBool)is_same;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
