@@ -9,6 +9,22 @@ typedef struct Attachment {
 
 static const char list_key[] = "SellHipAttachments";
 
+/* Unless somebody holds this, each container makes PETSc duplicate a communicator, which can cost a tiny solve 10%. */
+static MPI_Comm self_comm;
+
+static PetscErrorCode ReleaseComm(void)
+{
+  return PetscCommDestroy(&self_comm);
+}
+
+PetscErrorCode SellHipAttachInitialize(void)
+{
+  PetscFunctionBegin;
+  PetscCall(PetscCommDuplicate(PETSC_COMM_SELF, &self_comm, NULL));
+  PetscCall(PetscRegisterFinalize(ReleaseComm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode DestroyList(void *argument)
 {
   PetscFunctionBegin;

@@ -3,6 +3,7 @@
 
 #include "sys/sellhipimpl.h"
 
+PETSC_INTERN PetscErrorCode SellHipAttachInitialize(void);
 /* Finds the data, or makes it as zeros. It is freed with the object. `key` is not copied. */
 PETSC_INTERN PetscErrorCode SellHipAttach(void *object, const char key[], size_t bytes, void *address_of_pointer);
 /* NULL if there is none. */

@@ -1,5 +1,6 @@
 #include "ksp/register.h"
 
+#include "ksp/attach.h"
 #include "ksp/offload/placement.h"
 #include "ksp/pc/amg/amg.h"
 #include "ksp/pc/amg/replace.h"
@@ -12,6 +13,7 @@
 PetscErrorCode KSPRegister_SellHip(void)
 {
   PetscFunctionBegin;
+  PetscCall(SellHipAttachInitialize());
   PetscCall(PCRegisterAMG_SellHip());
   PetscCall(PCRegisterReplacements_SellHip());
   PetscCall(OffloadInitialize());
