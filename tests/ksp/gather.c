@@ -292,8 +292,34 @@ static PetscErrorCode SolveSystem(System *system)
   return KSPSolve(system->ksp, system->b, system->x);
 }
 
-/* After a gathered solve, `change` sends the solver to the host. Its inner solvers may stay on the device. */
-static PetscErrorCode TestLeaving(const char options[], Change *change)
+/* No KSPSetUp() comes before its first solve. */
+static PetscErrorCode ReplacePC(System *system)
+{
+  PC pc;
+
+  PetscFunctionBeginUser;
+  PetscCall(PCCreate(PETSC_COMM_WORLD, &pc));
+  PetscCall(PCSetOperators(pc, system->A, system->A));
+  PetscCall(PCSetFromOptions(pc));
+  PetscCall(KSPSetPC(system->ksp, pc));
+  PetscCall(PCDestroy(&pc));
+  PetscCall(SolveSystem(system));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode ApplySOR(System *system)
+{
+  PC pc;
+
+  PetscFunctionBeginUser;
+  PetscCall(SetType(system, PCSOR));
+  PetscCall(KSPGetPC(system->ksp, &pc));
+  PetscCall(PCApply(pc, system->b, system->x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* `change` comes after a gathered solve, and may send the solver to the host. */
+static PetscErrorCode TestAfterSolve(const char options[], Change *change)
 {
   Pair pair;
 
@@ -604,11 +630,13 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestOwnProduct(UseNest));
   PetscCall(TestMaij());
   PetscCall(TestChanges());
-  PetscCall(TestLeaving("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
-  if (!PetscDefined(USE_COMPLEX)) PetscCall(TestLeaving("-ksp_type pipegcr", FactorBlocks));
-  PetscCall(TestLeaving("-pc_type jacobi", HideBothOperators));
-  PetscCall(TestLeaving("-pc_type fieldsplit", WatchField));
-  PetscCall(TestLeaving("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
+  PetscCall(TestAfterSolve("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
+  if (!PetscDefined(USE_COMPLEX)) PetscCall(TestAfterSolve("-ksp_type pipegcr", FactorBlocks));
+  PetscCall(TestAfterSolve("-pc_type jacobi", HideBothOperators));
+  PetscCall(TestAfterSolve("-pc_type fieldsplit", WatchField));
+  PetscCall(TestAfterSolve("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
+  PetscCall(TestAfterSolve("-pc_type jacobi", ReplacePC));
+  PetscCall(TestAfterSolve("", ApplySOR));
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));
   PetscCall(TestCallbacks("-ksp_pc_side right -pc_type jacobi"));
   PetscCall(TestUnreadIterates());

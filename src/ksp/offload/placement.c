@@ -62,6 +62,7 @@ PetscBool OffloadLeavesAlone(PC pc)
 {
   const OffloadPlacement *placement = OffloadGetPlacement(pc);
 
+  if (!pc->setupcalled) return PETSC_FALSE; /* or it would choose its place in the middle of the solve */
   if (scope.is_moved || strstr(((PetscObject)pc->mat)->type_name, MATSELLHIP)) return PETSC_FALSE;
   return (PetscBool)(!placement || (placement->is_recorded && placement->choice.obstacle && !placement->choice.gather &&
                                     !placement->choice.is_reported && HasItsType(pc, placement)));
@@ -227,6 +228,7 @@ PetscErrorCode OffloadBeginCall(PC pc, OffloadEntry entry, OffloadCall *call)
   PetscFunctionBegin;
   call->outer = scope;
   if (!placement || !pc->mat || !pc->pmat) PetscFunctionReturn(PETSC_SUCCESS);
+  if (!HasItsType(pc, placement)) PetscCall(OffloadPlace(pc, NULL)); /* SOR has no set-up that would have done so */
   if (!placement->calls) PetscCall(PetscTime(&call->start));
   if (entry != OFFLOAD_KEEP && !placement->swapper) {
     PetscCall(FollowOperators(pc, placement));
