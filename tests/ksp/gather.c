@@ -318,6 +318,12 @@ static PetscErrorCode ApplySOR(System *system)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* Some options write into a solver's table of methods. */
+static PetscErrorCode ReadOptionsAgain(System *system)
+{
+  return KSPSetFromOptions(system->ksp);
+}
+
 /* `change` comes after a gathered solve, and may send the solver to the host. */
 static PetscErrorCode TestAfterSolve(const char options[], Change *change)
 {
@@ -637,6 +643,8 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestAfterSolve("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
   PetscCall(TestAfterSolve("-pc_type jacobi", ReplacePC));
   PetscCall(TestAfterSolve("", ApplySOR));
+  PetscCall(TestAfterSolve("-ksp_type cg -ksp_cg_single_reduction -pc_type fieldsplit -pc_fieldsplit_type additive",
+                           ReadOptionsAgain));
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));
   PetscCall(TestCallbacks("-ksp_pc_side right -pc_type jacobi"));
   PetscCall(TestUnreadIterates());

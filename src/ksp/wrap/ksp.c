@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   const Type *type;
   struct {
-    PetscErrorCode (*setup)(KSP), (*solve)(KSP);
+    PetscErrorCode (*setup)(KSP), (*solve)(KSP), (*setfromoptions)(KSP, SellHipOptionItems);
     PetscBool setupnewmatrix;
   } parent;
   PetscBool          is_set_up;
@@ -84,6 +84,13 @@ static PetscErrorCode SolveInSpan(KSP ksp, Wrapper *wrapper)
 
 static PetscErrorCode KSPSolve_Wrapper(KSP ksp);
 
+static void WrapSolve(KSP ksp, Wrapper *wrapper)
+{
+  if (ksp->ops->solve == KSPSolve_Wrapper) return;
+  wrapper->parent.solve = ksp->ops->solve;
+  ksp->ops->solve       = KSPSolve_Wrapper;
+}
+
 /* A solver that has moved onto other ranks, as with a new preconditioner, needs new work vectors. */
 static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, OffloadWorkVectors work)
 {
@@ -95,9 +102,7 @@ static PetscErrorCode SetUpParent(KSP ksp, Wrapper *wrapper, OffloadWorkVectors 
   wrapper->is_set_up = PETSC_TRUE;
   wrapper->work      = work;
   error              = wrapper->parent.setup(ksp);
-  /* Not before now, as options and the setup itself may choose the method. */
-  if (ksp->ops->solve != KSPSolve_Wrapper) wrapper->parent.solve = ksp->ops->solve;
-  ksp->ops->solve = KSPSolve_Wrapper;
+  WrapSolve(ksp, wrapper); /* not before now, as the setup may choose the method */
   PetscCall(error);
   PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -110,6 +115,7 @@ static PetscErrorCode KSPSolve_Wrapper(KSP ksp)
   PetscErrorCode error = PETSC_SUCCESS;
 
   PetscFunctionBegin;
+  SellHipPCWrapAgain(ksp->pc);
   PetscCall(OffloadBeginSolve(ksp, &solve));
   if (OffloadWorkVectorsDiffer(wrapper->work, solve.work)) error = SetUpParent(ksp, wrapper, solve.work);
   is_aside = (PetscBool)(!solve.needs_pc_calls && SellHipPCStepAside(ksp->pc));
@@ -148,6 +154,18 @@ static PetscErrorCode KSPSetUp_Wrapper(KSP ksp)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* An option such as -ksp_cg_single_reduction replaces the method each time that it is read. */
+static PetscErrorCode KSPSetFromOptions_Wrapper(KSP ksp, SellHipOptionItems options)
+{
+  Wrapper        *wrapper     = SellHipAttached(ksp, wrapper_key);
+  const PetscBool was_wrapped = (PetscBool)(ksp->ops->solve == KSPSolve_Wrapper);
+
+  PetscFunctionBegin;
+  PetscCall(wrapper->parent.setfromoptions(ksp, options));
+  if (was_wrapped) WrapSolve(ksp, wrapper);
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode Create(const Type *type, KSP ksp)
 {
   Wrapper *wrapper = NULL;
@@ -159,7 +177,9 @@ static PetscErrorCode Create(const Type *type, KSP ksp)
   wrapper->is_set_up             = PETSC_FALSE;
   wrapper->parent.setup          = ksp->ops->setup;
   wrapper->parent.setupnewmatrix = ksp->setupnewmatrix;
+  wrapper->parent.setfromoptions = ksp->ops->setfromoptions;
   ksp->ops->setup                = KSPSetUp_Wrapper;
+  if (ksp->ops->setfromoptions) ksp->ops->setfromoptions = KSPSetFromOptions_Wrapper;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -297,6 +297,12 @@ static PetscErrorCode PCSetUp_Wrapper(PC pc)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+void SellHipPCWrapAgain(PC pc)
+{
+  if (pc->ops->setup == PCSetUp_Wrapper && pc->ops->apply != PCApply_Wrapper)
+    Install(pc, SellHipAttached(pc, wrapper_key));
+}
+
 PetscBool SellHipPCStepAside(PC pc)
 {
   Wrapper *wrapper = pc->ops->apply == PCApply_Wrapper ? SellHipAttached(pc, wrapper_key) : NULL;

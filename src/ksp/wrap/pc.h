@@ -11,6 +11,9 @@ PETSC_INTERN PetscBool SellHipPCBeginSpan(PC pc, Vec b, SellHipSpan *span);
 /* While `defers` holds, the PC's setups keep a shortage for the solve to raise. */
 PETSC_INTERN PetscErrorCode SellHipPCDeferShortage(PC pc, PetscBool defers);
 
+/* PCFieldSplitSetType() and its like replace the methods whenever they are called, as by each PCSetFromOptions(). */
+PETSC_INTERN void SellHipPCWrapAgain(PC pc);
+
 /* A KSP's solve does all that the wrapper of PCApply() would, so its iterations may call the method itself. The second
    follows if the first returns true. */
 PETSC_INTERN PetscBool SellHipPCStepAside(PC pc);
