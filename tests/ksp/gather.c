@@ -634,6 +634,7 @@ static PetscErrorCode TestAll(void)
   if (worker_count == 1 && DeviceIs("cpu")) PetscCall(TestLarge());
   if (DeviceIs("cpu")) PetscCall(TestOwnProduct(UseOurType)); /* an idle rank cannot take the GPU later */
   PetscCall(TestOwnProduct(UseNest));
+  PetscCall(TestFieldOperators());
   PetscCall(TestMaij());
   PetscCall(TestChanges());
   PetscCall(TestAfterSolve("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));

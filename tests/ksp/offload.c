@@ -100,6 +100,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestChangeAfterSetUp(NULL));
   PetscCall(TestChangeAfterSetUp(UseSbaij));
   PetscCall(TestKind(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi", NULL));
+  PetscCall(TestFieldOperators());
   PetscCall(TestKind(AllowNewEntries, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_reuse_interpolation", NULL));
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));

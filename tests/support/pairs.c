@@ -296,6 +296,50 @@ PetscErrorCode AttachNullSpace(System *system)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode DescribeFields(System *system)
+{
+  System field = {0};
+  KSP   *solvers;
+  PC     pc;
+
+  PetscFunctionBeginUser;
+  PetscCall(KSPSetUp(system->ksp));
+  PetscCall(KSPGetPC(system->ksp, &pc));
+  PetscCall(PCFieldSplitGetSubKSP(pc, NULL, &solvers));
+  PetscCall(KSPGetOperators(solvers[0], &field.A, NULL));
+  PetscCall(AttachNullSpace(&field));
+  PetscCall(KSPGetOperators(solvers[1], &field.A, NULL));
+  PetscCall(MatSetBlockSize(field.A, 6));
+  PetscCall(PetscFree(solvers));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode AddEntryToBlock(System *system)
+{
+  System block = {0};
+
+  PetscFunctionBeginUser;
+  PetscCall(MatNestGetSubMat(system->A, 0, 0, &block.A));
+  PetscCall(AddEntry(&block));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TestFieldOperators(void)
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, UseNest,
+                       "-ksp_max_it 10 -pc_type fieldsplit -fieldsplit_0_pc_type jacobi -fieldsplit_1_pc_type pbjacobi",
+                       &pair));
+  PetscCall(ChangePair(&pair, DescribeFields));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, AddEntryToBlock));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 PetscErrorCode TestKind(Change *prepare, const char options[], const char cause[])
 {
   PetscBool says;

@@ -29,6 +29,8 @@ PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
 PetscErrorCode TestBlocked(Change *prepare, const char options[]);
 /* A change that PETSc does not count, between KSPSetUp() and KSPSolve(). `prepare` is NULL, UseBaij or UseSbaij. */
 PetscErrorCode TestChangeAfterSetUp(Change *prepare);
+/* The program gives a null space and a block size to the fields' operators, which are blocks of a nest. */
+PetscErrorCode TestFieldOperators(void);
 /* The operator has a MatMult() of the program's, which a copy would lack. */
 PetscErrorCode TestOwnProduct(Change *prepare);
 /* `cause`, unless NULL, is why it must stay on the host. */

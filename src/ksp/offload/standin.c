@@ -10,10 +10,15 @@
 
 #include <petscdm.h>
 
-/* What a stand-in knows of its original. */
+enum { NULL_SPACES = 3 };
+
+/* What a stand-in knows of its original. Only a change to a null space or block size is passed on, since a stand-in
+   may be an inner solver's operator, and get its own from the program or from a field split. */
 typedef struct {
   PetscObjectState state;
   uint64_t         blocked_values;
+  PetscObjectId    null_spaces[NULL_SPACES]; /* of those passed on; 0 for none */
+  PetscInt         row_block_size, column_block_size;
 } Original;
 
 static const char original_key[] = "SellHipOriginal";
@@ -129,6 +134,31 @@ PetscErrorCode MatCountStandIn(Mat A, PetscLogDouble *entries, PetscLogDouble *l
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* MatSetNullSpace() would give a symmetric matrix that of the transpose too. */
+static PetscErrorCode SetNullSpace(Mat A, int which, MatNullSpace space)
+{
+  MatNullSpace *const places[NULL_SPACES] = {&A->nullsp, &A->transnullsp, &A->nearnullsp};
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectReference((PetscObject)space));
+  PetscCall(MatNullSpaceDestroy(places[which]));
+  *places[which] = space;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KeepNullSpaces(Mat old, Mat fresh)
+{
+  const MatNullSpace spaces[NULL_SPACES] = {old->nullsp, old->transnullsp, old->nearnullsp};
+  const Original    *known               = SellHipAttached(old, original_key);
+  Original          *original;
+
+  PetscFunctionBegin;
+  for (int i = 0; i < NULL_SPACES; i++) PetscCall(SetNullSpace(fresh, i, spaces[i]));
+  PetscCall(SellHipAttach(fresh, original_key, sizeof(*original), &original));
+  PetscCall(PetscArraycpy(original->null_spaces, known->null_spaces, NULL_SPACES));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 /* `fresh` becomes the stand-in, at the address of the old one if there is any, since solvers hold that. */
 static PetscErrorCode Adopt(const SellHipGather *gather, Mat A, Mat fresh, Mat *stand_in)
 {
@@ -137,6 +167,7 @@ static PetscErrorCode Adopt(const SellHipGather *gather, Mat A, Mat fresh, Mat *
 
   PetscFunctionBegin;
   PetscCall(MatSetOptionsPrefix(fresh, ((PetscObject)A)->prefix));
+  if (*stand_in) PetscCall(KeepNullSpaces(*stand_in, fresh));
   if (*stand_in) PetscCall(MatHeaderReplace(*stand_in, &fresh));
   else PetscCall(SellHipKeep(A, key.text, *stand_in = fresh));
   (*stand_in)->nonzerostate += pattern_state + 1;
@@ -223,32 +254,49 @@ static PetscErrorCode UpdateNest(const SellHipGather *gather, Mat A, Nest nest, 
 }
 
 /* Only set-ups read a near-null space, so it is copied only to be gathered. */
-static PetscErrorCode CopyNullSpaces(const SellHipGather *gather, Mat A, Mat stand_in)
+static PetscErrorCode CopyNullSpaces(const SellHipGather *gather, Mat A, Original *original, Mat stand_in)
 {
-  MatNullSpace right = NULL, left = NULL, near = A->nearnullsp;
+  MatNullSpace spaces[NULL_SPACES] = {NULL, NULL, A->nearnullsp};
 
   PetscFunctionBegin;
-  PetscCall(OffloadGetNullSpace(gather, A->nullsp, A->cmap, &right));
-  PetscCall(OffloadGetNullSpace(gather, A->transnullsp, A->rmap, &left));
-  if (gather) PetscCall(OffloadGetNullSpace(gather, A->nearnullsp, A->cmap, &near));
-  if (stand_in->nullsp != right) PetscCall(MatSetNullSpace(stand_in, right));
-  if (stand_in->transnullsp != left) PetscCall(MatSetTransposeNullSpace(stand_in, left));
-  if (stand_in->nearnullsp != near) PetscCall(MatSetNearNullSpace(stand_in, near));
+  PetscCall(OffloadGetNullSpace(gather, A->nullsp, A->cmap, &spaces[0]));
+  PetscCall(OffloadGetNullSpace(gather, A->transnullsp, A->rmap, &spaces[1]));
+  if (gather) PetscCall(OffloadGetNullSpace(gather, A->nearnullsp, A->cmap, &spaces[2]));
+  for (int i = 0; i < NULL_SPACES; i++) {
+    const PetscObjectId id = spaces[i] ? ((PetscObject)spaces[i])->id : 0;
+
+    if (id != original->null_spaces[i]) PetscCall(SetNullSpace(stand_in, i, spaces[i]));
+    original->null_spaces[i] = id;
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* In older versions MatSetBlockSizesFromMats() would leave out the blocks of a parallel matrix. */
+static PetscErrorCode CopyBlockSizes(Mat A, Original *original, Mat stand_in)
+{
+  const PetscInt rows = PetscAbs(A->rmap->bs), columns = PetscAbs(A->cmap->bs);
+
+  PetscFunctionBegin;
+  if (rows == original->row_block_size && columns == original->column_block_size) PetscFunctionReturn(PETSC_SUCCESS);
+  if (rows != PetscAbs(stand_in->rmap->bs) || columns != PetscAbs(stand_in->cmap->bs))
+    PetscCall(MatSetBlockSizes(stand_in, rows, columns));
+  original->row_block_size    = rows;
+  original->column_block_size = columns;
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* What solvers read of a matrix besides its entries. A program may set these at any time. */
 static PetscErrorCode CopyProperties(const SellHipGather *gather, Mat A, Mat stand_in)
 {
-  static const char *const keys[] = {"LSC_L", "LSC_Lp", "LSC_Qscale"}; /* as PCLSC's manual page has them */
+  static const char *const keys[]   = {"LSC_L", "LSC_Lp", "LSC_Qscale"}; /* as PCLSC's manual page has them */
+  Original *const          original = SellHipAttached(stand_in, original_key);
   DM                       dm;
 
   PetscFunctionBegin;
-  PetscCall(CopyNullSpaces(gather, A, stand_in));
+  PetscCall(CopyNullSpaces(gather, A, original, stand_in));
+  PetscCall(CopyBlockSizes(A, original, stand_in));
   PetscCall(MatPropagateSymmetryOptions(A, stand_in));
   PetscCall(MatSetErrorIfFailure(stand_in, A->erroriffailure));
-  if (PetscAbs(stand_in->rmap->bs) != PetscAbs(A->rmap->bs) || PetscAbs(stand_in->cmap->bs) != PetscAbs(A->cmap->bs))
-    PetscCall(MatSetBlockSizesFromMats(stand_in, A, A));
   if (gather) PetscFunctionReturn(PETSC_SUCCESS); /* the rest are in the program's layout */
   PetscCall(MatGetDM(A, &dm));
   PetscCall(MatSetDM(stand_in, dm));
