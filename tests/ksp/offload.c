@@ -89,6 +89,48 @@ static PetscErrorCode AllowNewEntries(System *system)
   return MatSetOption(system->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE);
 }
 
+static PetscErrorCode UseNestedVectors(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(UseNest(system));
+  PetscCall(VecDestroy(&system->x));
+  PetscCall(VecDestroy(&system->b));
+  PetscCall(MatNestSetVecType(system->A, VECNEST));
+  PetscCall(MatCreateVecs(system->A, &system->x, &system->b));
+  PetscCall(FillExact(system->b, 1));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode SubtractIterate(KSP ksp, PetscInt iteration, PetscReal norm, void *nest)
+{
+  Vec x;
+
+  PetscFunctionBeginUser;
+  (void)iteration, (void)norm;
+  PetscCall(KSPBuildSolution(ksp, NULL, &x));
+  PetscCall(VecAXPY(nest, -1, x));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Knoll's guess applies the PC to the program's vectors. */
+static PetscErrorCode TestNestedVectors(void)
+{
+  Pair pair;
+  Vec  sums[2];
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, UseNestedVectors, "-pc_type jacobi -ksp_knoll", &pair));
+  for (int i = 0; i < 2; i++) {
+    PetscCall(VecDuplicate(pair.system[i].x, &sums[i]));
+    PetscCall(KSPMonitorSet(pair.system[i].ksp, SubtractIterate, sums[i], NULL));
+  }
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ExpectNear(sums[0], sums[1], 1e-9, "The sum of the iterates"));
+  for (int i = 0; i < 2; i++) PetscCall(VecDestroy(&sums[i]));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode TestAll(void)
 {
   PetscFunctionBeginUser;
@@ -101,6 +143,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestChangeAfterSetUp(UseSbaij));
   PetscCall(TestKind(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi", NULL));
   PetscCall(TestFieldOperators());
+  PetscCall(TestNestedVectors());
   PetscCall(TestKind(AllowNewEntries, "-pc_type gamg -pc_gamg_coarse_eq_limit 20 -pc_gamg_reuse_interpolation", NULL));
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));

@@ -14,8 +14,9 @@
 typedef PetscErrorCode Monitor(KSP, PetscInt, PetscReal, void *);
 
 typedef struct {
-  const SellHipGather *gather;    /* NULL unless the latest solve gathered its b and x */
-  PetscBool            is_inside; /* the KSP has its gathered vectors now */
+  PetscBool            is_needed; /* the latest solve's b and x do not mix with the program's */
+  const SellHipGather *gather;    /* of that solve; may be NULL */
+  PetscBool            is_inside; /* the KSP has its copies of b and x now */
   Vec                  b, x;      /* the pair that it has not; borrowed */
   MatState             shown;     /* of the iterate that the program's x holds */
   enum { X_IS_WATCHED, X_IS_WANTED, X_IS_IGNORED } interest;
@@ -32,7 +33,7 @@ enum { WATCHED_ITERATES = 2 };
 
 static const char callbacks_key[] = "SellHipCallbacks";
 
-/* An x that is not shown stays the gathered one, which is valid, and gives an error where layouts must agree. */
+/* An x that is not shown stays the copy, which is valid, and gives an error where layouts must agree. */
 static void ChangeSides(KSP ksp, Callbacks *callbacks)
 {
   const Vec b = ksp->vec_rhs, x = ksp->vec_sol;
@@ -159,33 +160,45 @@ static PetscErrorCode BuildOutside(KSP ksp, Callbacks *callbacks, PetscBool is_r
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode KSPBuildSolution_Gathered(KSP ksp, Vec given, Vec *built)
+/* For a solution that the program has given no vector for. */
+static PetscErrorCode GetVectorLike(KSP ksp, Vec own, Vec *like)
 {
-  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
-  DM               dm;
-  Vec              own;
+  static const char key[] = "SellHipShownSolution";
+  DM                dm;
 
   PetscFunctionBegin;
-  if (!callbacks->gather || callbacks->is_inside) PetscCall(callbacks->buildsolution(ksp, given, built));
+  if (OffloadIsNest(own)) {
+    PetscCall(PetscObjectQuery((PetscObject)own, key, (PetscObject *)like));
+    if (*like) PetscFunctionReturn(PETSC_SUCCESS);
+    PetscCall(VecDuplicate(own, like));
+    PetscCall(SellHipKeep(own, key, *like));
+  } else PetscCall(OffloadGetVector(ksp, key, (OffloadShape){own->map, NULL, OFFLOAD_HOST}, like));
+  PetscCall(VecGetDM(own, &dm));
+  PetscCall(VecSetDM(*like, dm));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KSPBuildSolution_Outside(KSP ksp, Vec given, Vec *built)
+{
+  Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
+
+  PetscFunctionBegin;
+  if (!callbacks->is_needed || callbacks->is_inside) PetscCall(callbacks->buildsolution(ksp, given, built));
   else {
-    if (!given) {
-      own = callbacks->interest == X_IS_IGNORED ? callbacks->x : ksp->vec_sol;
-      PetscCall(OffloadGetVector(ksp, "SellHipShownSolution", (OffloadShape){own->map, NULL, OFFLOAD_HOST}, &given));
-      PetscCall(VecGetDM(own, &dm));
-      PetscCall(VecSetDM(given, dm));
-    }
+    if (!given)
+      PetscCall(GetVectorLike(ksp, callbacks->interest == X_IS_IGNORED ? callbacks->x : ksp->vec_sol, &given));
     PetscCall(BuildOutside(ksp, callbacks, PETSC_FALSE, given));
     if (built) *built = given;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode KSPBuildResidual_Gathered(KSP ksp, Vec work, Vec given, Vec *built)
+static PetscErrorCode KSPBuildResidual_Outside(KSP ksp, Vec work, Vec given, Vec *built)
 {
   Callbacks *const callbacks = SellHipAttached(ksp, callbacks_key);
 
   PetscFunctionBegin;
-  if (!callbacks->gather || callbacks->is_inside) PetscCall(callbacks->buildresidual(ksp, work, given, built));
+  if (!callbacks->is_needed || callbacks->is_inside) PetscCall(callbacks->buildresidual(ksp, work, given, built));
   else {
     PetscCall(BuildOutside(ksp, callbacks, PETSC_TRUE, given));
     if (built) *built = given;
@@ -207,33 +220,33 @@ static PetscErrorCode ShareReason(KSP ksp)
 /* The builders stay, since a program may call them after the solve. */
 PetscErrorCode OffloadWrapCallbacks(KSP ksp, const OffloadVectors *vectors)
 {
-  const PetscBool is_gathered =
-      (PetscBool)(vectors->is_moved && vectors->gather && vectors->b.stand_in && vectors->x.stand_in);
-  Callbacks *callbacks = SellHipAttached(ksp, callbacks_key);
+  const PetscBool is_needed = (PetscBool)(vectors->is_moved && vectors->b.stand_in && vectors->x.stand_in &&
+                                          (vectors->gather || OffloadIsNest((Vec)vectors->x.own)));
+  Callbacks      *callbacks = SellHipAttached(ksp, callbacks_key);
 
   PetscFunctionBegin;
-  if (callbacks)
-    callbacks->gather = NULL, callbacks->interest = X_IS_WATCHED, callbacks->served = callbacks->has_read = 0;
-  if (!is_gathered) PetscFunctionReturn(PETSC_SUCCESS);
+  if (callbacks) callbacks->is_needed = PETSC_FALSE, callbacks->served = callbacks->has_read = 0;
+  if (!is_needed) PetscFunctionReturn(PETSC_SUCCESS);
   PetscCall(SellHipAttach(ksp, callbacks_key, sizeof(*callbacks), &callbacks));
   PetscCall(OffloadKeepGather(ksp, vectors->gather, &callbacks->gather));
-  callbacks->is_inside = PETSC_TRUE;
-  callbacks->b         = (Vec)vectors->b.own;
-  callbacks->x         = (Vec)vectors->x.own;
-  callbacks->shown     = (MatState){vectors->x.stand_in->id, vectors->x.stand_in->state, 0};
+  callbacks->is_needed = callbacks->is_inside = PETSC_TRUE;
+  callbacks->interest = vectors->gather ? X_IS_WATCHED : X_IS_IGNORED; /* a nest cannot be watched */
+  callbacks->b        = (Vec)vectors->b.own;
+  callbacks->x        = (Vec)vectors->x.own;
+  callbacks->shown    = (MatState){vectors->x.stand_in->id, vectors->x.stand_in->state, 0};
   WrapMonitors(ksp, callbacks);
   if (!KSPConvergenceTestTakesAnyLayout(ksp)) {
     callbacks->converged = ksp->converged;
     ksp->converged       = KSPConverged_Outside;
   }
   if (callbacks->monitor_count || ksp->converged == KSPConverged_Outside) PetscCall(ShareReason(ksp));
-  if (ksp->ops->buildsolution && ksp->ops->buildsolution != KSPBuildSolution_Gathered) {
+  if (ksp->ops->buildsolution && ksp->ops->buildsolution != KSPBuildSolution_Outside) {
     callbacks->buildsolution = ksp->ops->buildsolution;
-    ksp->ops->buildsolution  = KSPBuildSolution_Gathered;
+    ksp->ops->buildsolution  = KSPBuildSolution_Outside;
   }
-  if (ksp->ops->buildresidual && ksp->ops->buildresidual != KSPBuildResidual_Gathered) {
+  if (ksp->ops->buildresidual && ksp->ops->buildresidual != KSPBuildResidual_Outside) {
     callbacks->buildresidual = ksp->ops->buildresidual;
-    ksp->ops->buildresidual  = KSPBuildResidual_Gathered;
+    ksp->ops->buildresidual  = KSPBuildResidual_Outside;
   }
   PetscFunctionReturn(PETSC_SUCCESS);
 }

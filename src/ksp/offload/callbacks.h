@@ -1,5 +1,6 @@
-/* A program's monitors and convergence tests may mix the solver's vectors with their own. So a gathered solver shows
-   them the program's operators, b and x, and builds its solutions and residuals in that layout. */
+/* A program's monitors and convergence tests may mix the solver's vectors with their own. So a solver that is
+   gathered, or whose x is a nest, shows them the program's operators and vectors, and builds its solutions and
+   residuals like those. */
 #pragma once
 
 #include "ksp/offload/vectors.h"

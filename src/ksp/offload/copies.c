@@ -22,6 +22,11 @@ static PetscBool AreSame(PetscLayout a, PetscLayout b)
   return are_same;
 }
 
+PetscBool OffloadIsNest(Vec vector)
+{
+  return (PetscBool)!strcmp(((PetscObject)vector)->type_name, VECNEST);
+}
+
 /* Any other type passes for ours, and is left alone. */
 PetscErrorCode VecGetOffloadMemory(Vec vector, OffloadMemory *memory)
 {

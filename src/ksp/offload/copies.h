@@ -12,6 +12,8 @@ typedef struct {
   OffloadMemory        memory;
 } OffloadShape;
 
+/* A nest's methods refuse other vectors, or crash on them. */
+PETSC_INTERN PetscBool      OffloadIsNest(Vec vector);
 PETSC_INTERN PetscErrorCode VecGetOffloadMemory(Vec vector, OffloadMemory *memory);
 PETSC_INTERN PetscErrorCode OffloadCreateVector(OffloadShape shape, Vec *vector);
 /* `owner` keeps it under `key`, for as long as the shape stays. */

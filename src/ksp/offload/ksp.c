@@ -77,7 +77,7 @@ PetscErrorCode OffloadBeginSolve(KSP ksp, OffloadSolve *solve)
   PetscFunctionBegin;
   solve->is_aside = OffloadLeavesAlone(ksp->pc);
   if (solve->is_aside) {
-    PetscCall(OffloadWrapCallbacks(ksp, &solve->vectors)); /* which forgets an earlier gathered solve */
+    PetscCall(OffloadWrapCallbacks(ksp, &solve->vectors)); /* which forgets an earlier solve */
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(OffloadPlace(ksp->pc, ksp));

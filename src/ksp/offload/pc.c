@@ -95,12 +95,14 @@ PetscErrorCode OffloadSetUpOnBlocks(PC pc, PetscErrorCode (*own_method)(PC))
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* `*vector` gives way to one of `shape`, unless it has that layout. */
+/* `*vector` gives way to one of `shape`, unless it has that layout, and is no nest that would meet ours. */
 static PetscErrorCode LayOut(PC pc, const char name[], OffloadShape shape, Vec *vector)
 {
   const GatheredKey key = GatheredKeyOf(name, shape.memory);
 
-  if (!*vector || OffloadCanCopy(NULL, (*vector)->map, shape.layout)) return PETSC_SUCCESS;
+  if (!*vector) return PETSC_SUCCESS;
+  if (OffloadCanCopy(NULL, (*vector)->map, shape.layout) && (shape.memory == OFFLOAD_HOST || !OffloadIsNest(*vector)))
+    return PETSC_SUCCESS;
   return OffloadGetVector(pc, key.text, shape, vector);
 }
 
@@ -136,7 +138,8 @@ PetscErrorCode OffloadApply(PC pc, const OffloadApplication *application)
   OffloadPause            pause;
 
   PetscFunctionBegin;
-  if (!placement || !placement->swapper || !placement->choice.gather)
+  if (!placement || !placement->swapper ||
+      !(placement->choice.gather || OffloadIsNest(application->x) || OffloadIsNest(application->y)))
     PetscCall(application->own_method(pc, application));
   else if (!placement->kind) PetscCall(ApplyLaidOut(pc, placement, NULL, application));
   else {
