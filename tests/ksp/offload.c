@@ -1,6 +1,7 @@
 static const char help[] =
     "With -sellhip, a solver of plain PETSc objects runs on the device and gives their answer.\n";
 
+#include "matrices.h"
 #include "pairs.h"
 
 #include <petscdmda.h>
@@ -89,6 +90,19 @@ static PetscErrorCode AllowNewEntries(System *system)
   return MatSetOption(system->A, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE);
 }
 
+/* Nothing is added to the lower corner of the block. */
+static PetscErrorCode UseUpperTriangle(System *system)
+{
+  const PetscScalar block[] = {0, 0.5, 0, 0};
+  const PetscInt    first   = 0;
+
+  PetscFunctionBeginUser;
+  PetscCall(UseSbaij(system));
+  if (PetscGlobalRank == 0) PetscCall(MatSetValuesBlocked(system->A, 1, &first, 1, &first, block, ADD_VALUES));
+  PetscCall(Assemble(system->A));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode UseNestedVectors(System *system)
 {
   PetscFunctionBeginUser;
@@ -139,6 +153,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestLife("-pc_type fieldsplit -fieldsplit_pc_type jacobi", PETSC_TRUE));
   PetscCall(TestBlocked(UseBaij, "-pc_type jacobi"));
   PetscCall(TestBlocked(UseSbaij, "-ksp_type cg -pc_type jacobi"));
+  PetscCall(TestKind(UseUpperTriangle, "-ksp_type cg -pc_type jacobi", NULL));
   PetscCall(TestChangeAfterSetUp(NULL));
   PetscCall(TestChangeAfterSetUp(UseSbaij));
   PetscCall(TestKind(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi", NULL));

@@ -1,6 +1,7 @@
 #include "ksp/offload/blocked.h"
 
 #include "mat/product/blocks.h"
+#include "mat/product/pattern.h"
 #include "sys/hash.h"
 
 #include <petsc/private/matimpl.h>
@@ -58,5 +59,41 @@ PetscErrorCode MatHashBlockedValues(Mat A, uint64_t *hash)
     PetscCall(MatMAIJHash(A, &hashes));
     *hash = SellHipHash(0, &hashes, sizeof(hashes));
   }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscBool MirrorUpperTriangle(PetscInt size, PetscScalar block[])
+{
+  PetscBool has_changed = PETSC_FALSE;
+
+  for (PetscInt i = 0; i < size; i++)
+    for (PetscInt j = 0; j < i; j++) {
+      if (block[i * size + j] != block[j * size + i]) has_changed = PETSC_TRUE;
+      block[i * size + j] = block[j * size + i];
+    }
+  return has_changed;
+}
+
+PetscErrorCode MatMendSymmetricBlocks(Mat A, Mat converted)
+{
+  const PetscInt size = PetscAbs(A->rmap->bs);
+  PetscBool      is_symmetric;
+  PetscScalar   *block;
+  PetscInt      *rows;
+  Mat            from, to;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompareAny((PetscObject)A, &is_symmetric, MATSEQSBAIJ, MATMPISBAIJ, ""));
+  if (!is_symmetric || size == 1) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(MatGetDiagonalBlock(A, &from));
+  PetscCall(MatGetDiagonalBlock(converted, &to));
+  PetscCall(PetscMalloc2(size, &rows, size * size, &block));
+  for (PetscInt first = 0; first < A->rmap->n; first += size) {
+    for (PetscInt i = 0; i < size; i++) rows[i] = first + i;
+    PetscCall(MatGetValues(from, size, rows, size, rows, block));
+    if (MirrorUpperTriangle(size, block)) PetscCall(MatSetValues(to, size, rows, size, rows, block, INSERT_VALUES));
+  }
+  PetscCall(PetscFree2(rows, block));
+  if (!to->assembled) PetscCall(MatAssembleLocally(to));
   PetscFunctionReturn(PETSC_SUCCESS);
 }

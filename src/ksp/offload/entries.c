@@ -3,6 +3,7 @@
 #include "comm/patience.h"
 #include "device/bulk.h"
 #include "ksp/attach.h"
+#include "ksp/offload/blocked.h"
 #include "ksp/offload/packet.h"
 #include "mat/impls/sell/changes.h"
 #include "mat/impls/sell/convert.h"
@@ -35,6 +36,7 @@ static PetscErrorCode CreatePieces(const OffloadSource *source, Pieces *pieces)
     PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)A, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
     if (is_aij) PetscCall(PetscObjectReference((PetscObject)A));
     else PetscCall(MatConvert_AIJ_SellHip(A, MATSELLHIP, MAT_INITIAL_MATRIX, &pieces->aij[i]));
+    PetscCall(MatMendSymmetricBlocks(A, pieces->aij[i]));
     PetscCall(MatGetBlocks_RMerge(pieces->aij[i], &pieces->blocks[i]));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
