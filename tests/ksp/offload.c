@@ -151,6 +151,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestLife("", (PetscBool)(PetscGlobalSize > 1)));
   PetscCall(TestLife("-ksp_type bcgs -pc_type jacobi", PETSC_FALSE));
   PetscCall(TestLife("-pc_type fieldsplit -fieldsplit_pc_type jacobi", PETSC_TRUE));
+  PetscCall(TestReuseWithNewPattern("-pc_type pbjacobi"));
   PetscCall(TestBlocked(UseBaij, "-pc_type jacobi"));
   PetscCall(TestBlocked(UseSbaij, "-ksp_type cg -pc_type jacobi"));
   PetscCall(TestKind(UseUpperTriangle, "-ksp_type cg -pc_type jacobi", NULL));

@@ -145,6 +145,20 @@ PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+PetscErrorCode TestReuseWithNewPattern(const char options[])
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(windy, NULL, options, &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, KeepPreconditioner));
+  PetscCall(ChangePair(&pair, AddEntry));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode StoreAndScale(System *system)
 {
   PetscFunctionBeginUser;

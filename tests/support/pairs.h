@@ -25,6 +25,7 @@ Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
 /* New values, a new pattern, a guess and reuse. An inner solver sets up again for a change that PETSc has missed, and
    then has other iterates than without the switch. */
 PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
+PetscErrorCode TestReuseWithNewPattern(const char options[]);
 /* New values in a BAIJ or SBAIJ, some of which PETSc does not count. */
 PetscErrorCode TestBlocked(Change *prepare, const char options[]);
 /* A change that PETSc does not count, between KSPSetUp() and KSPSolve(). `prepare` is NULL, UseBaij or UseSbaij. */

@@ -2,6 +2,7 @@
    zero pivots, NaN and Inf have its results and its errors. Either way the device applies them. */
 #include "ksp/pc/pbjacobi/pbjacobi.h"
 
+#include "ksp/attach.h"
 #include "ksp/blocks.h"
 #include "ksp/wrap.h"
 #include "mat/impls/sell/mpisellhip.h"
@@ -16,23 +17,45 @@ typedef struct {
   const char   *why_host; /* inverted them; NULL if the device did */
 } Inverses;
 
+/* The matrix of the latest setup by PETSc, whose pbjacobi points into it. */
+typedef struct {
+  Mat           matrix; /* only compared */
+  PetscObjectId id;
+} Lender;
+
+static const char lender_key[] = "SellHipLender";
+
 static PetscBool IsVariable(PC pc)
 {
   return (PetscBool)(strcmp(((PetscObject)pc)->type_name, PCVPBJACOBI) == 0);
+}
+
+/* A new pattern replaces all the contents of a stand-in, so even a PC that is reused must then invert again. */
+static PetscErrorCode ApplyOnHost(PC pc, SellHipPC *self, PetscBool is_transposed, Vec x, Vec y)
+{
+  const Lender *lender = SellHipAttached(pc, lender_key);
+
+  PetscFunctionBegin;
+  if (lender && lender->matrix == pc->pmat && lender->id != ((PetscObject)pc->pmat)->id && !IsVariable(pc)) {
+    pc->setupcalled = PETSC_FALSE;
+    PetscCall(PCSetUp(pc));
+  }
+  PetscCall((is_transposed ? self->parent.applytranspose : self->parent.apply)(pc, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode PCApply_OnDevice(PC pc, SellHipPC *self, Vec x, Vec y)
 {
   const Inverses *inverses = self->data;
 
-  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_FALSE, x, y) : self->parent.apply(pc, x, y);
+  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_FALSE, x, y) : ApplyOnHost(pc, self, PETSC_FALSE, x, y);
 }
 
 static PetscErrorCode PCApplyTranspose_OnDevice(PC pc, SellHipPC *self, Vec x, Vec y)
 {
   const Inverses *inverses = self->data;
 
-  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_TRUE, x, y) : self->parent.applytranspose(pc, x, y);
+  return inverses ? SellHipBlocksApply(&inverses->blocks, PETSC_TRUE, x, y) : ApplyOnHost(pc, self, PETSC_TRUE, x, y);
 }
 
 /* Stands for a method that only PETSc's setup would have chosen, since the wrapper overrides none that is absent. */
@@ -158,8 +181,12 @@ static PetscErrorCode SetUp(PC pc, SellHipPC *self)
   self->data = inverses;
   if (inverses) PetscCall(CreateBlocks(pc, &inverses->blocks, &suits));
   if (!inverses || !suits) {
+    Lender *lender = NULL;
+
     PetscCall(DropInverses(self));
     PetscCall(self->parent.setup(pc));
+    PetscCall(SellHipAttach(pc, lender_key, sizeof(*lender), &lender));
+    *lender = (Lender){pc->pmat, ((PetscObject)pc->pmat)->id};
     PetscFunctionReturn(PETSC_SUCCESS);
   }
   PetscCall(TryDevice(pc, inverses));
