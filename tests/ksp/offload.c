@@ -152,6 +152,8 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestLife("-ksp_type bcgs -pc_type jacobi", PETSC_FALSE));
   PetscCall(TestLife("-pc_type fieldsplit -fieldsplit_pc_type jacobi", PETSC_TRUE));
   PetscCall(TestReuseWithNewPattern("-pc_type pbjacobi"));
+  PetscCall(TestReplacedContents(NULL, "-ksp_type richardson -ksp_max_it 2 -pc_type mg -mg_levels_pc_type jacobi"));
+  PetscCall(TestReplacedContents(UseNest, "-pc_type fieldsplit -fieldsplit_pc_type jacobi"));
   PetscCall(TestBlocked(UseBaij, "-pc_type jacobi"));
   PetscCall(TestBlocked(UseSbaij, "-ksp_type cg -pc_type jacobi"));
   PetscCall(TestKind(UseUpperTriangle, "-ksp_type cg -pc_type jacobi", NULL));

@@ -159,6 +159,33 @@ PetscErrorCode TestReuseWithNewPattern(const char options[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode AddOwnCopy(System *system)
+{
+  Mat       A = system->A, copy;
+  PetscBool is_nest;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscObjectTypeCompare((PetscObject)A, MATNEST, &is_nest));
+  if (is_nest) PetscCall(MatNestGetSubMat(system->A, 1, 1, &A));
+  PetscCall(MatDuplicate(A, MAT_COPY_VALUES, &copy));
+  PetscCall(MatAXPY(A, 9, copy, DIFFERENT_NONZERO_PATTERN));
+  PetscCall(MatDestroy(&copy));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TestReplacedContents(Change *prepare, const char options[])
+{
+  Pair pair;
+
+  PetscFunctionBeginUser;
+  PetscCall(CreatePair(symmetric, prepare, options, &pair));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, AddOwnCopy));
+  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
+  PetscCall(ChangePair(&pair, DestroySystem));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode StoreAndScale(System *system)
 {
   PetscFunctionBeginUser;

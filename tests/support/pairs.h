@@ -26,6 +26,8 @@ Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
    then has other iterates than without the switch. */
 PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
 PetscErrorCode TestReuseWithNewPattern(const char options[]);
+/* MatAXPY() replaces all that the matrix has, or a block of a nest. */
+PetscErrorCode TestReplacedContents(Change *prepare, const char options[]);
 /* New values in a BAIJ or SBAIJ, some of which PETSc does not count. */
 PetscErrorCode TestBlocked(Change *prepare, const char options[]);
 /* A change that PETSc does not count, between KSPSetUp() and KSPSolve(). `prepare` is NULL, UseBaij or UseSbaij. */

@@ -15,6 +15,7 @@ enum { NULL_SPACES = 3 };
 /* What a stand-in knows of its original. Only a change to a null space or block size is passed on, since a stand-in
    may be an inner solver's operator, and get its own from the program or from a field split. */
 typedef struct {
+  Mat              address; /* only compared, as it may be gone */
   PetscObjectState state;
   uint64_t         blocked_values;
   PetscObjectId    null_spaces[NULL_SPACES]; /* of those passed on; 0 for none */
@@ -203,7 +204,8 @@ static PetscErrorCode UpdateCopy(const SellHipGather *gather, Mat A, PetscBool d
     PetscCall(OffloadCopyEntries(&(OffloadSource){.gather = gather, .whole = A}, *stand_in, &fresh));
     if (fresh) PetscCall(Adopt(gather, A, fresh, stand_in));
     PetscCall(SellHipAttach(*stand_in, original_key, sizeof(*original), &original));
-    original->state = ((PetscObject)A)->state;
+    original->address = A;
+    original->state   = ((PetscObject)A)->state;
     PetscCall(MatHashBlockedValues(A, &original->blocked_values));
   }
   PetscFunctionReturn(PETSC_SUCCESS);
@@ -226,19 +228,39 @@ static PetscErrorCode CreateNest(const SellHipGather *gather, Mat A, Nest nest, 
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* On some ranks a new matrix may have the address of one that is gone. */
+PetscErrorCode MatReturnStandIn(const SellHipGather *gather, Mat A, Mat old)
+{
+  const OffloadKey key      = OffloadStandInKey(gather);
+  Original        *original = old ? SellHipAttached(old, original_key) : NULL;
+  PetscObject      present;
+  int              is_its_own;
+
+  PetscFunctionBegin;
+  PetscCall(PetscObjectQuery((PetscObject)A, key.text, &present));
+  if (present || !original) PetscFunctionReturn(PETSC_SUCCESS);
+  is_its_own = original->address == A;
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_its_own, 1, MPI_INT, MPI_LAND, PetscObjectComm((PetscObject)A)));
+  if (!is_its_own) PetscFunctionReturn(PETSC_SUCCESS);
+  PetscCall(PetscObjectCompose((PetscObject)A, key.text, (PetscObject)old));
+  original->state = -1;
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode UpdateNest(const SellHipGather *gather, Mat A, Nest nest, PetscBool distrusts_state,
                                  Mat *stand_in)
 {
   Nest      old = {0};
   Original *original;
-  PetscBool has_same_blocks;
+  PetscBool has_same_shape, has_same_blocks;
   Mat      *blocks, fresh;
 
   PetscFunctionBegin;
   if (*stand_in) PetscCall(GetNest(*stand_in, &old));
-  has_same_blocks = (PetscBool)(old.rows == nest.rows && old.columns == nest.columns);
+  has_same_blocks = has_same_shape = (PetscBool)(old.rows == nest.rows && old.columns == nest.columns);
   PetscCall(PetscCalloc1(nest.rows * nest.columns, &blocks));
   for (PetscInt i = 0; i < nest.rows * nest.columns; i++) {
+    if (BlockOf(nest, i) && has_same_shape) PetscCall(MatReturnStandIn(gather, BlockOf(nest, i), BlockOf(old, i)));
     if (BlockOf(nest, i)) PetscCall(MatGetStandIn(gather, BlockOf(nest, i), distrusts_state, &blocks[i]));
     if (has_same_blocks && blocks[i] != BlockOf(old, i)) has_same_blocks = PETSC_FALSE;
   }

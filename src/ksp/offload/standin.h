@@ -14,3 +14,6 @@ PETSC_INTERN PetscErrorCode MatCountStandIn(Mat A, PetscLogDouble *entries, Pets
    `distrusts_state`, the entries are compared even if PETSc has counted no change: it misses some. `gather` may
    be NULL. */
 PETSC_INTERN PetscErrorCode MatGetStandIn(const SellHipGather *gather, Mat A, PetscBool distrusts_state, Mat *stand_in);
+/* MatAXPY() and others may replace all that A has, its stand-in included, while inner solvers still hold that. This gives
+   `old` back to A if it was A's. `old` may be NULL, or any matrix. */
+PETSC_INTERN PetscErrorCode MatReturnStandIn(const SellHipGather *gather, Mat A, Mat old);
