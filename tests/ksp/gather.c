@@ -193,6 +193,11 @@ static PetscErrorCode UseJacobi(System *system)
   return SetType(system, PCJACOBI);
 }
 
+static PetscErrorCode UseSchwarz(System *system)
+{
+  return SetType(system, PCASM);
+}
+
 static PetscErrorCode UseKaczmarz(System *system)
 {
   return SetType(system, PCKACZMARZ);
@@ -644,6 +649,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestAfterSolve("-pc_type gamg -pc_gamg_coarse_eq_limit 20 -ksp_max_it 2 -ksp_knoll", AttachToBothSides));
   PetscCall(TestAfterSolve("-pc_type jacobi", ReplacePC));
   PetscCall(TestAfterSolve("", ApplySOR));
+  PetscCall(TestAfterSolve("", UseSchwarz));
   PetscCall(TestAfterSolve("-ksp_type cg -ksp_cg_single_reduction -pc_type fieldsplit -pc_fieldsplit_type additive",
                            ReadOptionsAgain));
   PetscCall(TestCallbacks("-ksp_type cg -ksp_norm_type unpreconditioned"));

@@ -89,7 +89,8 @@ PetscErrorCode OffloadSetUpOnBlocks(PC pc, PetscErrorCode (*own_method)(PC))
   GatheredPC              gathered  = {0};
 
   PetscFunctionBegin;
-  if (placement && placement->kind && placement->swapper && placement->kind->update)
+  /* Older versions come here before the set-up, if the PC has got a new type. */
+  if (pc->setupcalled && placement && placement->kind && placement->swapper && placement->kind->update)
     PetscCall(Prepare(pc, placement, &gathered));
   if (!gathered.pc) PetscCall(own_method(pc));
   PetscFunctionReturn(PETSC_SUCCESS);
