@@ -72,6 +72,19 @@ static PetscErrorCode TestBadOption(const char options[], const char allowed[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* It has sizes and nothing else, which is enough to apply a PC. */
+static PetscErrorCode UseUntypedMatrix(System *system)
+{
+  PetscInt rows;
+
+  PetscFunctionBeginUser;
+  PetscCall(MatGetLocalSize(system->A, &rows, NULL));
+  PetscCall(MatDestroy(&system->A));
+  PetscCall(MatCreate(PETSC_COMM_WORLD, &system->A));
+  PetscCall(MatSetSizes(system->A, rows, rows, PETSC_DETERMINE, PETSC_DETERMINE));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode TestFullDevice(void)
 {
   System system;
@@ -166,6 +179,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));
   PetscCall(TestKind(UseShell, "-pc_type jacobi", "no assembled AIJ"));
+  PetscCall(TestKind(UseUntypedMatrix, "-ksp_type preonly -pc_type none", "type: none"));
   PetscCall(TestOwnProduct(UseNest));
   PetscCall(TestOwnProduct(UseBaij));
   PetscCall(TestOwnProduct(UseSbaij));

@@ -61,9 +61,10 @@ static PetscBool HasItsType(PC pc, const OffloadPlacement *placement)
 PetscBool OffloadLeavesAlone(PC pc)
 {
   const OffloadPlacement *placement = OffloadGetPlacement(pc);
+  const char *const       type      = ((PetscObject)pc->mat)->type_name; /* preonly needs none */
 
   if (!pc->setupcalled) return PETSC_FALSE; /* or it would choose its place in the middle of the solve */
-  if (scope.is_moved || strstr(((PetscObject)pc->mat)->type_name, MATSELLHIP)) return PETSC_FALSE;
+  if (scope.is_moved || (type && strstr(type, MATSELLHIP))) return PETSC_FALSE;
   return (PetscBool)(!placement || (placement->is_recorded && placement->choice.obstacle && !placement->choice.gather &&
                                     !placement->choice.is_reported && HasItsType(pc, placement)));
 }
