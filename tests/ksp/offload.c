@@ -72,7 +72,7 @@ static PetscErrorCode TestBadOption(const char options[], const char allowed[])
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* It has sizes and nothing else, which is enough to apply a PC. */
+/* It has sizes and nothing else, which is enough to apply a PC unless PETSc is built for debugging. */
 static PetscErrorCode UseUntypedMatrix(System *system)
 {
   PetscInt rows;
@@ -179,7 +179,7 @@ static PetscErrorCode TestAll(void)
   PetscCall(TestKind(AttachNullSpace, "-ksp_type chebyshev -pc_type jacobi -ksp_max_it 12", NULL));
   PetscCall(TestKind(NULL, "-pc_type jacobi -ksp_sellhip 0", "type: jacobi"));
   PetscCall(TestKind(UseShell, "-pc_type jacobi", "no assembled AIJ"));
-  PetscCall(TestKind(UseUntypedMatrix, "-ksp_type preonly -pc_type none", "type: none"));
+  if (!PetscDefined(USE_DEBUG)) PetscCall(TestKind(UseUntypedMatrix, "-ksp_type preonly -pc_type none", "type: none"));
   PetscCall(TestOwnProduct(UseNest));
   PetscCall(TestOwnProduct(UseBaij));
   PetscCall(TestOwnProduct(UseSbaij));
