@@ -6,7 +6,7 @@
 /* Between 1 and 2, and the same from either end. */
 static PetscReal Conductance(PetscInt p, PetscInt q)
 {
-  Random random = {(uint64_t)(p * q + p + q)};
+  Random random = {(uint64_t)((PetscInt64)p * q + p + q)};
 
   (void)RandomBelow(&random, 1);
   return 1 + (PetscReal)RandomBelow(&random, 64) / 64;
