@@ -86,6 +86,18 @@ SIMD void Scatter(const SellHipScalar sums[], int count, const uint16_t row[], c
   }
 }
 
+/* Sorted rows visit y, and the x near the diagonal, in an order that the hardware cannot foresee. Columns further off,
+   as far as a short offset reaches, are fetched early as well, though they may have left the inner caches when needed. */
+SIMD void PrefetchVectors(const SellHipSell *sell, int64_t slot, const SellHipOperands *operands)
+{
+  const size_t next_window = (size_t)(slot + sell->window) * sizeof(SellHipScalar);
+
+  SellHipPrefetch(operands->y, next_window);
+  if (sell->columns != sell->rows) return;
+  SellHipPrefetch(operands->x, next_window);
+  SellHipPrefetch(operands->x, next_window + (UINT16_MAX + 1) * sizeof(SellHipScalar));
+}
+
 SIMD void StoreReordered(const SellHipSell *sell, const SellHipSlice *slice, int64_t slot, int place, int eights,
                          const Eight sum[], const SellHipOperands *operands)
 {
@@ -94,11 +106,7 @@ SIMD void StoreReordered(const SellHipSell *sell, const SellHipSlice *slice, int
   SellHipScalar   sums[MOST_EIGHTS * LANES];
 
   SELLHIP_FOR_UNROLLED (i, eights) {
-    /* Sorted rows visit y, and the x near the diagonal, in an order that the hardware cannot foresee. */
-    const size_t next_window = (size_t)(slot + i * LANES + sell->window) * sizeof(SellHipScalar);
-
-    SellHipPrefetch(operands->y, next_window);
-    if (sell->columns == sell->rows) SellHipPrefetch(operands->x, next_window);
+    PrefetchVectors(sell, slot + i * LANES, operands);
     Store(sums + i * LANES, sum[i]);
   }
   if (operands->addend) Scatter(sums, eights * LANES, row, operands->addend + first, operands->y + first);
