@@ -114,6 +114,10 @@ static PetscErrorCode CheckSweeps(Pair *pair)
   if (PetscGlobalSize == 1) PetscCall(CheckSweep(pair, SOR_EISENSTAT, 1, 0, 1, 1));
   for (int i = 0; i < 2; i++) PetscCall(MatShift(pair->A[i], 3));
   PetscCall(CheckSweep(pair, SOR_LOCAL_SYMMETRIC_SWEEP, 1, 0, 1, 1));
+  if (pair->kind == INODES) { /* as Eisenstat's preconditioner does after its first sweep */
+    for (int i = 0; i < 2; i++) PetscCall(MatMultDiagonalBlock(pair->A[i], pair->b[i], pair->x[i]));
+    PetscCall(ExpectClose(pair->x[0], pair->x[1], "the product with the diagonal's blocks"));
+  }
   PetscCall(CreatePair(pair->kind, &by_points));
   PetscCall(CheckSweep(&by_points, SOR_LOCAL_FORWARD_SWEEP, 1, 0, 1, 1));
   for (int i = 0; i < 2; i++) PetscCall(MatSetOption(by_points.A[i], MAT_USE_INODES, PETSC_FALSE));

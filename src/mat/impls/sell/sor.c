@@ -153,6 +153,25 @@ static PetscErrorCode RelaxOnDevice(const SellHipSor *sor, const SellHipSweeps *
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static PetscErrorCode (*multiply_by_nodes)(Mat, Vec, Vec);
+
+/* PETSc multiplies by copies of the inodes' blocks that only its own MatSOR() makes, even when asked for no sweep. */
+static PetscErrorCode MatMultDiagonalBlock_SeqSellHip(Mat A, Vec x, Vec y)
+{
+  PetscFunctionBegin;
+  PetscCall(MatSellHipParentOps(A)->sor(A, x, 1, SOR_ZERO_INITIAL_GUESS, 0, 1, 1, y));
+  PetscCall(multiply_by_nodes(A, x, y));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* An assembly that finds inodes gives the matrix this method. */
+static void WrapDiagonalBlocks(Mat A)
+{
+  if (!multiply_by_nodes) multiply_by_nodes = A->ops->multdiagonalblock;
+  if (multiply_by_nodes && A->ops->multdiagonalblock == multiply_by_nodes)
+    A->ops->multdiagonalblock = MatMultDiagonalBlock_SeqSellHip;
+}
+
 static PetscErrorCode MatSOR_SeqSellHip(Mat A, Vec b, PetscReal omega, MatSORType type, PetscReal shift,
                                         PetscInt iterations, PetscInt local_iterations, Vec x)
 {
@@ -185,6 +204,7 @@ static PetscErrorCode MatSOR_SeqSellHip(Mat A, Vec b, PetscReal omega, MatSORTyp
 
   if (reason && reason != sor->latest_host_reason) PetscCall(PetscInfo(A, "SOR runs on the host: %s\n", reason));
   sor->latest_host_reason = reason;
+  if (!reason && sweeps.by_nodes) WrapDiagonalBlocks(A);
   if (reason) PetscCall(MatSellHipParentOps(A)->sor(A, b, omega, type, shift, iterations, local_iterations, x));
   else PetscCall(RelaxOnDevice(sor, &sweeps, b, x));
   PetscFunctionReturn(PETSC_SUCCESS);
