@@ -80,6 +80,7 @@ static PetscErrorCode UseNestWithMaij(System *system)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The MAIJ's state shows nothing of this. */
 static PetscErrorCode ShiftInsideMaij(System *system)
 {
   Mat block;
@@ -88,20 +89,6 @@ static PetscErrorCode ShiftInsideMaij(System *system)
   PetscCall(MatNestGetSubMat(system->A, 1, 1, &block));
   PetscCall(MatMAIJGetAIJ(block, &block));
   PetscCall(MatShift(block, 1));
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
-/* Its state shows nothing of a change to its AIJ. */
-static PetscErrorCode TestMaij(void)
-{
-  Pair pair;
-
-  PetscFunctionBeginUser;
-  PetscCall(CreatePair(symmetric, UseNestWithMaij, "-pc_type none", &pair));
-  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
-  PetscCall(ChangePair(&pair, ShiftInsideMaij));
-  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
-  PetscCall(ChangePair(&pair, DestroySystem));
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -640,7 +627,7 @@ static PetscErrorCode TestAll(void)
   if (DeviceIs("cpu")) PetscCall(TestOwnProduct(UseOurType)); /* an idle rank cannot take the GPU later */
   PetscCall(TestOwnProduct(UseNest));
   PetscCall(TestFieldOperators());
-  PetscCall(TestMaij());
+  PetscCall(TestAroundChange(symmetric, UseNestWithMaij, "-pc_type none", ShiftInsideMaij));
   PetscCall(TestChanges());
   PetscCall(TestAfterSolve("-ksp_type fcg -ksp_fcg_mmax 2", FactorBlocks));
   if (!PetscDefined(USE_COMPLEX)) PetscCall(TestAfterSolve("-ksp_type pipegcr", FactorBlocks));

@@ -145,18 +145,30 @@ PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode TestReuseWithNewPattern(const char options[])
+PetscErrorCode TestAroundChange(GridProblem problem, Change *prepare, const char options[], Change *change)
 {
   Pair pair;
 
   PetscFunctionBeginUser;
-  PetscCall(CreatePair(windy, NULL, options, &pair));
+  PetscCall(CreatePair(problem, prepare, options, &pair));
   PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
-  PetscCall(ChangePair(&pair, KeepPreconditioner));
-  PetscCall(ChangePair(&pair, AddEntry));
+  PetscCall(ChangePair(&pair, change));
   PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
   PetscCall(ChangePair(&pair, DestroySystem));
   PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode KeepPreconditionerAndAddEntry(System *system)
+{
+  PetscFunctionBeginUser;
+  PetscCall(KeepPreconditioner(system));
+  PetscCall(AddEntry(system));
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+PetscErrorCode TestReuseWithNewPattern(const char options[])
+{
+  return TestAroundChange(windy, NULL, options, KeepPreconditionerAndAddEntry);
 }
 
 static PetscErrorCode AddOwnCopy(System *system)
@@ -175,15 +187,7 @@ static PetscErrorCode AddOwnCopy(System *system)
 
 PetscErrorCode TestReplacedContents(Change *prepare, const char options[])
 {
-  Pair pair;
-
-  PetscFunctionBeginUser;
-  PetscCall(CreatePair(symmetric, prepare, options, &pair));
-  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
-  PetscCall(ChangePair(&pair, AddOwnCopy));
-  PetscCall(SolvePair(&pair, KSPSolve, PETSC_TRUE));
-  PetscCall(ChangePair(&pair, DestroySystem));
-  PetscFunctionReturn(PETSC_SUCCESS);
+  return TestAroundChange(symmetric, prepare, options, AddOwnCopy);
 }
 
 static PetscErrorCode StoreAndScale(System *system)

@@ -25,6 +25,8 @@ Change ShiftMatrix, UseBaij, UseSbaij, UseNest, UseShell, AttachNullSpace;
 /* New values, a new pattern, a guess and reuse. An inner solver sets up again for a change that PETSc has missed, and
    then has other iterates than without the switch. */
 PetscErrorCode TestLife(const char options[], PetscBool has_inner_solvers);
+/* A solve on the device before `change`, and one after it. */
+PetscErrorCode TestAroundChange(GridProblem problem, Change *prepare, const char options[], Change *change);
 PetscErrorCode TestReuseWithNewPattern(const char options[]);
 /* MatAXPY() replaces all that the matrix has, or a block of a nest. */
 PetscErrorCode TestReplacedContents(Change *prepare, const char options[]);
