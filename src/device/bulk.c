@@ -14,9 +14,11 @@
   #include <emmintrin.h>
 #endif
 
-/* A piece is a huge page. Each thread has several slots, so that some can be on the bus while it copies another, and
+/* A slot is a huge page. Each thread has several slots, so that some can be on the bus while it copies another, and
    so that a slot has left its core's cache when the device writes to it again, which is slow otherwise. */
-enum { PIECE_BYTES = 2 << 20, SLOTS_PER_THREAD = 4, LEAST_PIECES = 4, LEAST_HEAD_START = 1 << 20 };
+enum { SLOT_BYTES = 2 << 20, SLOTS_PER_THREAD = 4 };
+/* Below these, waking the threads costs more than they save. */
+enum { LEAST_PIECE = 128 << 10, LEAST_HEAD_START = 128 << 10, LEAST_UPLOAD = 512 << 10, LEAST_DOWNLOAD = 8 << 20 };
 enum { CACHE_LINE = 64, PAGE = 4096, PAGES_AT_ONCE = 4 };
 enum { LEAST_TERMS_PER_THREAD = 1 << 19 };
 
@@ -31,7 +33,7 @@ typedef struct {
 typedef struct {
   char           *host, *device;
   size_t          bytes;
-  int64_t         pieces;
+  int64_t         pieces, piece_bytes;
   bool            upward;
   _Atomic int64_t moved; /* the pieces that have crossed the bus */
   atomic_bool     has_failed;
@@ -53,7 +55,7 @@ static int SlotCount(void)
 
 static size_t RingBytes(void)
 {
-  return (size_t)SlotCount() * PIECE_BYTES;
+  return (size_t)SlotCount() * SLOT_BYTES;
 }
 
 static void FreeRing(void)
@@ -93,14 +95,23 @@ void SellHipBulkRelease(void)
   SellHipHelpersSetCount(0);
 }
 
-static char *SlotOf(int64_t piece)
+/* A small array is spread over all threads, and its pieces lie side by side at the ring's start. */
+static int64_t PieceBytes(size_t bytes)
 {
-  return slots + piece % SlotCount() * PIECE_BYTES;
+  int64_t piece_bytes = SLOT_BYTES;
+
+  while (piece_bytes > LEAST_PIECE && piece_bytes * thread_count > (int64_t)bytes) piece_bytes /= 2;
+  return piece_bytes;
+}
+
+static char *SlotOf(const Transfer *transfer, int64_t piece)
+{
+  return slots + piece % SlotCount() * transfer->piece_bytes;
 }
 
 static size_t BytesOf(const Transfer *transfer, int64_t piece)
 {
-  return (size_t)SellHipMin(PIECE_BYTES, (int64_t)transfer->bytes - piece * PIECE_BYTES);
+  return (size_t)SellHipMin(transfer->piece_bytes, (int64_t)transfer->bytes - piece * transfer->piece_bytes);
 }
 
 /* Waits until `counter` has passed `piece`, and returns whether the transfer goes on. */
@@ -146,10 +157,10 @@ static void CopyPieces(void *context)
   const Transfer *transfer = &current;
 
   for (int64_t piece = copier->next; piece < transfer->pieces; piece += thread_count) {
-    char *host = transfer->host + piece * PIECE_BYTES;
+    char *const host = transfer->host + piece * transfer->piece_bytes, *const slot = SlotOf(transfer, piece);
 
     if (!Await(transfer, &transfer->moved, transfer->upward ? piece - SlotCount() : piece)) break;
-    Stream(transfer->upward ? SlotOf(piece) : host, transfer->upward ? host : SlotOf(piece), BytesOf(transfer, piece));
+    Stream(transfer->upward ? slot : host, transfer->upward ? host : slot, BytesOf(transfer, piece));
     copier->next = piece + thread_count;
   }
 }
@@ -165,18 +176,19 @@ static bool IsReady(const Transfer *transfer, int64_t piece)
   return transfer->copiers[piece % thread_count].next > PrerequisiteOf(transfer, piece);
 }
 
-/* Two pieces cross the bus together if both are ready. Sets `end` to the first piece that has not been started. */
+/* Ready pieces cross the bus together, up to two slots' worth. Sets `end` to the first that has not been started. */
 static SellHipStatus StartPieces(const Transfer *transfer, int64_t first, int64_t *end)
 {
   const SellHipRuntime *runtime = SellHipDeviceRuntime();
-  char *const           device  = transfer->device + first * PIECE_BYTES;
+  char *const           device  = transfer->device + first * transfer->piece_bytes;
+  char *const           slot    = SlotOf(transfer, first);
   size_t                bytes   = BytesOf(transfer, first);
 
   *end = first + 1;
-  if (*end < transfer->pieces && *end % SlotCount() && IsReady(transfer, *end)) bytes += BytesOf(transfer, (*end)++);
-  return transfer->upward
-             ? runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_DEVICE, device, SlotOf(first), bytes)
-             : runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, SlotOf(first), device, bytes);
+  while (bytes < 2 * SLOT_BYTES && *end < transfer->pieces && *end % SlotCount() && IsReady(transfer, *end))
+    bytes += BytesOf(transfer, (*end)++);
+  return transfer->upward ? runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_DEVICE, device, slot, bytes)
+                          : runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, slot, device, bytes);
 }
 
 /* Each transfer is queued while the one before it runs, so that the bus has no pause. */
@@ -210,8 +222,8 @@ static bool StartCopiers(const void *host, size_t bytes, bool upward, size_t lea
 {
   if (!slots || bytes < least_bytes) return false;
   SellHipBulkStop();
-  current = (Transfer){
-      .host = (char *)host, .bytes = bytes, .pieces = SellHipCeilDiv((int64_t)bytes, PIECE_BYTES), .upward = upward};
+  current        = (Transfer){.host = (char *)host, .bytes = bytes, .piece_bytes = PieceBytes(bytes), .upward = upward};
+  current.pieces = SellHipCeilDiv((int64_t)bytes, current.piece_bytes);
   for (; current.copier_count < SellHipMin(thread_count, current.pieces); current.copier_count++) {
     Copier *const copier = &current.copiers[current.copier_count];
 
@@ -245,13 +257,13 @@ SellHipStatus SellHipBulkUpload(void *to, const void *from, size_t bytes)
 {
   const bool has_started = current.copier_count && current.host == from && current.bytes == bytes;
 
-  if (has_started || StartCopiers(from, bytes, true, LEAST_PIECES * PIECE_BYTES)) return Finish(to);
+  if (has_started || StartCopiers(from, bytes, true, LEAST_UPLOAD)) return Finish(to);
   return SellHipUpload(to, from, bytes);
 }
 
 SellHipStatus SellHipBulkDownload(void *to, const void *from, size_t bytes)
 {
-  return StartCopiers(to, bytes, false, LEAST_PIECES * PIECE_BYTES) ? Finish(from) : SellHipDownload(to, from, bytes);
+  return StartCopiers(to, bytes, false, LEAST_DOWNLOAD) ? Finish(from) : SellHipDownload(to, from, bytes);
 }
 
 typedef struct {

@@ -69,13 +69,14 @@ static void CheckFork(void)
 
 int main(void)
 {
-  static const size_t counts[] = {1000, (1 << 18) + 1, 3 << 19, (7 << 20) + 3};
+  static const size_t counts[] = {1000, (1 << 15) + 1, (1 << 18) + 1, 3 << 19, (7 << 20) + 3};
+  const int64_t       trips    = (int64_t)(sizeof(counts) / sizeof(*counts)) * STARTS;
 
   OpenDevice();
   Must(SellHipBulkSetThreads(3));
   for (size_t i = 0; i < sizeof(counts) / sizeof(*counts); i++)
     for (Start start = NO_HEAD_START; start < STARTS; start++) CheckRoundTrip(counts[i], start);
-  Expect(SellHipDeviceCounters()->uploads == 4 * STARTS && SellHipDeviceCounters()->downloads == 4 * STARTS);
+  Expect(SellHipDeviceCounters()->uploads == trips && SellHipDeviceCounters()->downloads == trips);
   Expect(SumsRightly());
   CheckFork();
   Must(SellHipDeviceClose());
