@@ -8,6 +8,7 @@
 typedef struct SellHipCsr {
   SellHipIndex  rows, columns, entries;
   SellHipBuffer row_start, column, value; /* a pattern alone has no values */
+  SellHipIndex  nonempty_rows;            /* if a survey has counted them, or else 0 */
 
   int                 references;
   struct SellHipCsr **weak_reference; /* a pointer to it that does not count, and is cleared at its end */

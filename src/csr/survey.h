@@ -1,4 +1,4 @@
-/* What one pass over a CSR pattern tells. Both results are sums of terms, so the host and a GPU get the same in any
+/* What one pass over a CSR pattern tells. Its results are sums of terms, so the host and a GPU get the same in any
    order. There is a term for each entry, and then for each row start. */
 #pragma once
 
@@ -7,6 +7,7 @@
 typedef struct {
   uint64_t hash;
   uint64_t disorder; /* 0 if the columns of each row ascend strictly */
+  uint64_t nonempty_rows;
 } SellHipCsrSurvey;
 
 static inline SELLHIP_ANYWHERE int64_t SellHipSurveyTermCount(const SellHipCsrView *matrix)
@@ -48,4 +49,15 @@ static inline SELLHIP_ANYWHERE uint64_t SellHipSumDisorder(const SellHipCsrView 
     if (0 < start[0] && start[0] < start[1]) sum -= column[start[0]] <= column[start[0] - 1];
   }
   return sum;
+}
+
+/* Among the rows first, first + stride, ... */
+static inline SELLHIP_ANYWHERE uint64_t SellHipCountNonemptyRows(const SellHipCsrView *matrix, int64_t first,
+                                                                 int64_t stride)
+{
+  uint64_t count = 0;
+
+  for (int64_t row = first; row < matrix->rows; row += stride)
+    count += matrix->row_start[row] < matrix->row_start[row + 1];
+  return count;
 }

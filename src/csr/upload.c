@@ -80,7 +80,9 @@ static SellHipStatus UploadAndSurvey(const SellHipCsrView *host, SellHipCsr *mat
   SellHipTry(SellHipBufferFromHost(host->row_start, IndexBytes((int64_t)host->rows + 1), &matrix->row_start));
   SellHipTry(SellHipBufferFromHost(host->column, IndexBytes(host->entries), &matrix->column));
   SellHipTry(SellHipCsrRead(matrix, &view));
-  return SellHipDeviceCurrent()->backend->csr->survey(&view, survey);
+  SellHipTry(SellHipDeviceCurrent()->backend->csr->survey(&view, survey));
+  matrix->nonempty_rows = (SellHipIndex)survey->nonempty_rows;
+  return SELLHIP_OK;
 }
 
 SellHipStatus SellHipCsrUploadPattern(const SellHipCsrView *host, uint64_t *hash, SellHipSortedPattern *sorted,

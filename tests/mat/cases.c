@@ -58,6 +58,33 @@ static PetscErrorCode OldOutputIsOverwritten(void)
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* As in AIJ, a row that has entries saves one addition. With every fifth row filled, the layout leaves out the others. */
+static PetscErrorCode FlopsSkipEmptyRows(void)
+{
+  enum { N = 600 };
+  Entry entry[N];
+
+  PetscFunctionBeginUser;
+  for (PetscInt spacing = 1; spacing <= 5; spacing += 2) {
+    const PetscInt filled = N / spacing;
+    PetscLogDouble before, after;
+    Vec            x, y;
+    Mat            A;
+
+    for (PetscInt i = 0; i < filled; i++) entry[i] = (Entry){i * spacing, i, 1};
+    PetscCall(CreateFromEntries(N, N, (size_t)filled, entry, &A));
+    PetscCall(MatCreateVecs(A, &x, &y));
+    PetscCall(PetscGetFlops(&before));
+    PetscCall(MatMult(A, x, y));
+    PetscCall(PetscGetFlops(&after));
+    Expect(after - before == PETSC_FLOPS_PER_OP * filled, "%g flops for %d entries", after - before, (int)filled);
+    PetscCall(VecDestroy(&x));
+    PetscCall(VecDestroy(&y));
+    PetscCall(MatDestroy(&A));
+  }
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode SliceEdges(void)
 {
   PetscFunctionBeginUser;
@@ -240,9 +267,9 @@ static PetscErrorCode ChangesBehindTheState(void)
 static PetscErrorCode RunCases(void)
 {
   PetscErrorCode (*const cases[])(void) = {
-      PaddingMeetsInfinity, OldOutputIsOverwritten,    SliceEdges, LastSliceOfTranspose, Wide,
-      NothingThere,         DuplicateOutlivesOriginal, BindToCpu,  RowsAcrossWaves,      MisalignedVectors,
-      ChangesBehindTheState};
+      PaddingMeetsInfinity,  OldOutputIsOverwritten,    SliceEdges, LastSliceOfTranspose, Wide,
+      NothingThere,          DuplicateOutlivesOriginal, BindToCpu,  RowsAcrossWaves,      MisalignedVectors,
+      ChangesBehindTheState, FlopsSkipEmptyRows};
 
   PetscFunctionBeginUser;
   for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(cases); i++) PetscCall(cases[i]());

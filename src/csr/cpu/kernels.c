@@ -97,7 +97,8 @@ bool SellHipIsSortedOnHost(const SellHipCsrView *matrix)
 
 static SellHipStatus Survey(const SellHipCsrView *matrix, SellHipCsrSurvey *survey)
 {
-  *survey = (SellHipCsrSurvey){SellHipHashPatternOnHost(matrix), !SellHipIsSortedOnHost(matrix)};
+  *survey = (SellHipCsrSurvey){SellHipHashPatternOnHost(matrix), !SellHipIsSortedOnHost(matrix),
+                               SellHipCountNonemptyRows(matrix, 0, 1)};
   return SELLHIP_OK;
 }
 

@@ -75,22 +75,24 @@ __global__ void add_survey_terms(SellHipCsrView matrix, unsigned long long *sums
   if (thread_in_grid() - lane_in(wave_size()) >= end) return;
   const uint64_t hash     = sum_lanes(SellHipSumHash(&matrix, thread_in_grid(), end, stride), wave_size());
   const uint64_t disorder = sum_lanes(SellHipSumDisorder(&matrix, thread_in_grid(), end, stride), wave_size());
+  const uint64_t nonempty = sum_lanes(SellHipCountNonemptyRows(&matrix, thread_in_grid(), stride), wave_size());
   if (lane_in(wave_size()) != 0) return;
   atomicAdd(sums, hash);
   if (disorder) atomicAdd(sums + 1, disorder);
+  if (nonempty) atomicAdd(sums + 2, nonempty);
 }
 
 void survey(const SellHipCsrView *matrix, SellHipCsrSurvey *result)
 {
-  const Buffer<unsigned long long> sums(2);
-  unsigned long long               found[2];
+  const Buffer<unsigned long long> sums(3);
+  unsigned long long               found[3];
   Grid                             grid = grid_for(SellHipSurveyTermCount(matrix));
 
   grid.blocks = SellHipMin(grid.blocks, 4 * properties().multiprocessors);
-  zero(sums.get(), 2);
+  zero(sums.get(), 3);
   launch(add_survey_terms, grid, *matrix, sums.get());
-  download(found, sums.get(), 2);
-  *result = {found[0], found[1]};
+  download(found, sums.get(), 3);
+  *result = {found[0], found[1], found[2]};
 }
 
 // A stable sort by column keeps the rows of each column in order.

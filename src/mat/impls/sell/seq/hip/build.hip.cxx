@@ -54,7 +54,6 @@ void take_layout_step(const SellHipBuilder *builder, SellHipStep step, int64_t i
 
 void scan_counts(int64_t *terms, int64_t count)
 {
-  zero(terms + count, 1);
   exclusive_scan(terms, terms, count + 1);
 }
 

@@ -10,22 +10,25 @@ static SellHipStatus TakeStep(const SellHipBuilder *builder, SellHipStep step, i
   return SellHipDeviceCurrent()->backend->sell->take_step(builder, step, items);
 }
 
-static SellHipStatus AddUp(int64_t *counts, int64_t items, int64_t *total)
+/* Takes a step that writes `per_item` runs of counts, and leaves the running sums of all in builder->count. */
+static SellHipStatus AddUp(SellHipBuilder *builder, SellHipStep step, int64_t items, int per_item)
 {
-  SellHipTry(SellHipDeviceCurrent()->backend->sell->scan(counts, items));
-  return SellHipDownload(total, counts + items, sizeof(*total));
+  const int64_t terms = per_item * items;
+
+  if (terms >= builder->count_capacity) {
+    SellHipRelease(builder->count);
+    SellHipTry(SellHipAllocateArray(terms + 1, &builder->count));
+    builder->count_capacity = terms + 1;
+  }
+  builder->second_count = builder->count + items;
+  SellHipTry(TakeStep(builder, step, items));
+  return SellHipDeviceCurrent()->backend->sell->scan(builder->count, terms);
 }
 
-/* Takes a step that writes builder->count, and leaves the running sums there. */
 static SellHipStatus CountWith(SellHipBuilder *builder, SellHipStep step, int64_t items, int64_t *total)
 {
-  if (items >= builder->count_capacity) {
-    SellHipRelease(builder->count);
-    SellHipTry(SellHipAllocateArray(items + 1, &builder->count));
-    builder->count_capacity = items + 1;
-  }
-  SellHipTry(TakeStep(builder, step, items));
-  return AddUp(builder->count, items, total);
+  SellHipTry(AddUp(builder, step, items, 1));
+  return SellHipDownload(total, builder->count + items, sizeof(*total));
 }
 
 static int64_t WindowCount(const SellHipSell *sell)
@@ -33,24 +36,38 @@ static int64_t WindowCount(const SellHipSell *sell)
   return SellHipCeilDiv(sell->rows, sell->window);
 }
 
-/* Leaves out the empty rows where they are the rule, as in the off-diagonal block of a parallel matrix. */
-static SellHipStatus ChooseRows(SellHipBuilder *builder, SellHipMatMirror *mirror)
+/* Empty rows are left out where they are the rule, as in the off-diagonal block of a parallel matrix. */
+static bool KeepsEmptyRows(int64_t nonempty, int64_t rows)
 {
-  const SellHipIndex rows = builder->csr.rows;
-  SellHipIndex      *row_start;
-  int64_t            nonempty;
+  return 4 * nonempty >= rows;
+}
 
-  SellHipTry(CountWith(builder, SELLHIP_STEP_MARK_NONEMPTY, rows, &nonempty));
+static SellHipStatus ListNonemptyRows(SellHipBuilder *builder, SellHipMatMirror *mirror)
+{
+  const int64_t nonempty = mirror->nonempty_rows;
+
+  SellHipTry(SellHipBufferCreateArray(nonempty + 1, &mirror->row_start, &builder->nonempty_row_start));
+  SellHipTry(SellHipBufferCreateArray(nonempty, &mirror->row_map, &builder->sell.row_map));
+  SellHipTry(TakeStep(builder, SELLHIP_STEP_LIST_NONEMPTY, (int64_t)builder->csr.rows + 1));
+  builder->csr.row_start = builder->nonempty_row_start;
+  builder->csr.rows = builder->sell.rows = mirror->nonempty_rows;
+  return SELLHIP_OK;
+}
+
+static SellHipStatus ChooseRows(SellHipBuilder *builder, const SellHipCsr *matrix, SellHipMatMirror *mirror)
+{
+  const int64_t rows     = matrix->rows;
+  const size_t  bytes    = (size_t)(rows + 1) * sizeof(SellHipIndex);
+  int64_t       nonempty = matrix->nonempty_rows;
+
+  /* Listing the rows needs their running sums, even if a survey has counted them. */
+  if (!KeepsEmptyRows(nonempty, rows)) SellHipTry(CountWith(builder, SELLHIP_STEP_MARK_NONEMPTY, rows, &nonempty));
   mirror->nonempty_rows = (SellHipIndex)nonempty;
-  builder->sell.rows    = 4 * nonempty < rows ? (SellHipIndex)nonempty : rows;
-  SellHipTry(SellHipBufferCreateArray((int64_t)builder->sell.rows + 1, &mirror->row_start, &row_start));
-  if (builder->sell.rows < rows) {
-    SellHipTry(SellHipBufferCreateArray(nonempty, &mirror->row_map, &builder->sell.row_map));
-    builder->nonempty_row_start = row_start;
-    SellHipTry(TakeStep(builder, SELLHIP_STEP_LIST_NONEMPTY, (int64_t)rows + 1));
-  } else SellHipTry(SellHipCopy(row_start, builder->csr.row_start, ((size_t)rows + 1) * sizeof(*row_start)));
-  builder->csr.row_start = row_start;
-  builder->csr.rows      = builder->sell.rows;
+  if (!KeepsEmptyRows(nonempty, rows)) return ListNonemptyRows(builder, mirror);
+  builder->sell.rows = matrix->rows;
+  /* On the cpu device the array may be the host's, which can move. */
+  if (SellHipDeviceIsHost()) return SellHipBufferCreateCopy(builder->csr.row_start, bytes, &mirror->row_start);
+  mirror->row_start = SellHipBufferShare(matrix->row_start);
   return SELLHIP_OK;
 }
 
@@ -117,46 +134,48 @@ static SellHipStatus OrderRows(SellHipBuilder *builder, SellHipMatMirror *mirror
 
 static SellHipStatus PlaceSlices(SellHipBuilder *builder, SellHipMatMirror *mirror)
 {
-  SellHipSell  *sell  = &builder->sell;
-  const int64_t count = sell->slice_count + sell->piece_count;
-  int64_t       value_units, index_units, sliced_units;
+  SellHipSell       *sell  = &builder->sell;
+  const int64_t      count = sell->slice_count + sell->piece_count;
+  SellHipLayoutUnits units = {0};
 
   SellHipTry(SellHipBufferCreateArray(count, &mirror->slice, &sell->slice));
-  SellHipTry(SellHipAllocateArray(count + 1, &builder->index_count));
-  SellHipTry(CountWith(builder, SELLHIP_STEP_DESCRIBE_SLICE, count, &value_units));
-  SellHipTry(AddUp(builder->index_count, count, &index_units));
-  SellHipTry(SellHipDownload(&sliced_units, builder->count + sell->slice_count, sizeof(sliced_units)));
-  if (SellHipMax(value_units, index_units) > UINT32_MAX)
+  SellHipTry(SellHipAllocateArray(1, &builder->units));
+  SellHipTry(AddUp(builder, SELLHIP_STEP_DESCRIBE_SLICE, count, 2));
+  SellHipTry(TakeStep(builder, SELLHIP_STEP_PLACE_SLICE, count));
+  if (count) SellHipTry(SellHipDownload(&units, builder->units, sizeof(units)));
+  if (SellHipMax(units.values, units.indices) > UINT32_MAX)
     return SellHipFail(SELLHIP_TOO_LARGE, "A rank's SELL layout is limited to 2^34 entries: use more ranks");
-  sell->sliced_values   = sliced_units * SELLHIP_VALUE_UNIT;
-  mirror->stored_values = value_units * SELLHIP_VALUE_UNIT;
+  sell->sliced_values   = units.sliced_values * SELLHIP_VALUE_UNIT;
+  mirror->stored_values = units.values * SELLHIP_VALUE_UNIT;
   /* A spare unit, so that a layout of empty rows has the array too. */
-  mirror->index_words = (index_units + 1) * SELLHIP_INDEX_UNIT;
-  return TakeStep(builder, SELLHIP_STEP_PLACE_SLICE, count);
+  mirror->index_words = (units.indices + 1) * SELLHIP_INDEX_UNIT;
+  return SELLHIP_OK;
 }
 
 /* Cache lines of x per entry, in a sample of the slices and pieces. */
 static SellHipStatus MeasureScatter(SellHipBuilder *builder, double *scatter)
 {
   const int64_t samples = SellHipCeilDiv(builder->sell.slice_count + builder->sell.piece_count, SELLHIP_SAMPLE_STRIDE);
-  int64_t       lines, entries;
+  int64_t       lines, lines_and_entries;
 
-  SellHipTry(CountWith(builder, SELLHIP_STEP_SAMPLE_LINES, samples, &lines));
-  SellHipTry(AddUp(builder->index_count, samples, &entries));
-  *scatter = (double)lines / (double)SellHipMax(entries, 1);
+  SellHipTry(AddUp(builder, SELLHIP_STEP_SAMPLE_LINES, samples, 2));
+  SellHipTry(SellHipDownload(&lines, builder->count + samples, sizeof(lines)));
+  SellHipTry(SellHipDownload(&lines_and_entries, builder->second_count + samples, sizeof(lines_and_entries)));
+  *scatter = (double)lines / (double)SellHipMax(lines_and_entries - lines, 1);
   return SELLHIP_OK;
 }
 
-static SellHipStatus Build(SellHipBuilder *builder, const SellHipSettings *settings, SellHipMatMirror *mirror)
+static SellHipStatus Build(SellHipBuilder *builder, const SellHipCsr *matrix, const SellHipSettings *settings,
+                           SellHipMatMirror *mirror)
 {
   SellHipSell     *sell = &builder->sell;
   SellHipSettings *plan = &mirror->plan;
   unsigned        *arrivals;
   double           scatter = 0;
 
-  if ((uint64_t)builder->csr.columns >= UINT32_MAX)
+  if ((uint64_t)matrix->columns >= UINT32_MAX)
     return SellHipFail(SELLHIP_TOO_LARGE, "A rank's SELL layout is limited to 2^32 columns: use more ranks");
-  SellHipTry(ChooseRows(builder, mirror));
+  SellHipTry(ChooseRows(builder, matrix, mirror));
   *plan              = SellHipPlan(settings, &builder->csr);
   sell->height       = plan->slice_height;
   sell->height_log2  = __builtin_ctz((unsigned)sell->height);
@@ -193,14 +212,14 @@ static SellHipSell WithoutArrays(SellHipSell sell)
 SellHipStatus SellHipMatMirrorCreate(const SellHipCsr *matrix, const SellHipSettings *settings,
                                      SellHipMatMirror *mirror)
 {
-  SellHipBuilder builder = {.lanes_per_piece = SellHipDeviceCurrent()->properties.wave_size};
+  SellHipBuilder builder = {.wave_log2 = __builtin_ctz((unsigned)SellHipDeviceCurrent()->properties.wave_size)};
   SellHipStatus  status  = SellHipCsrRead(matrix, &builder.csr);
 
   *mirror = (SellHipMatMirror){.rows = matrix->rows, .columns = matrix->columns, .entries = matrix->entries};
-  if (!status) status = Build(&builder, settings, mirror);
+  if (!status) status = Build(&builder, matrix, settings, mirror);
   mirror->sell = WithoutArrays(builder.sell);
   SellHipRelease(builder.count);
-  SellHipRelease(builder.index_count);
+  SellHipRelease(builder.units);
   SellHipRelease(builder.longest_in_window);
   SellHipRelease(builder.slot_plan);
   SellHipRelease(builder.new_column);

@@ -31,6 +31,11 @@ typedef struct {
   uint8_t  shape; /* on a GPU, the first place in the slice whose columns are a shift of this slot's */
 } SellHipSlotPlan;
 
+/* The sizes of a layout's arrays, which the host waits for together. */
+typedef struct {
+  int64_t values, sliced_values, indices;
+} SellHipLayoutUnits;
+
 typedef struct {
   SellHipSell         sell;
   SellHipCsrView      csr;    /* a row for each laid-out row */
@@ -39,14 +44,16 @@ typedef struct {
   float              *single; /* unless NULL, it takes the output's values in single precision */
 
   int max_width;
-  int sort_cost;       /* bytes per row that sorting must save; negative to forbid it */
-  int lanes_per_piece; /* items that fill a piece together */
+  int sort_cost; /* bytes per row that sorting must save; negative to forbid it */
+  int wave_log2; /* of the items that fill a slice or piece together */
 
   /* Scratch. A step writes sizes into the counts, and the next finds their running sums there. */
-  int64_t         *count, *index_count, count_capacity;
-  SellHipIndex    *nonempty_row_start, *new_column;
-  uint16_t        *longest_in_window; /* rows longer than this are cut into pieces */
-  SellHipSlotPlan *slot_plan;
+  int64_t            *count, count_capacity;
+  int64_t            *second_count; /* the part of `count` after the first of two runs */
+  SellHipLayoutUnits *units;
+  SellHipIndex       *nonempty_row_start, *new_column;
+  uint16_t           *longest_in_window; /* rows longer than this are cut into pieces */
+  SellHipSlotPlan    *slot_plan;
 } SellHipBuilder;
 
 /* A run of the CSR arrays. */

@@ -1,4 +1,5 @@
-/* The steps that copy columns and values into their places. An item is a slot, or after those a lane of a piece. */
+/* The steps that copy columns and values into their places. An item is a lane of a slice, or after those of a piece.
+   A slice that is lower than a wave has several lanes for each slot. */
 #pragma once
 
 #include "mat/impls/sell/seq/layout/builder.h"
@@ -17,9 +18,24 @@ static inline SELLHIP_ANYWHERE int64_t SellHipSlotCount(const SellHipSell *sell)
   return sell->slice_count * sell->height;
 }
 
+static inline SELLHIP_ANYWHERE int SellHipSliceLanesLog2(const SellHipBuilder *builder)
+{
+  return (int)SellHipMax(builder->sell.height_log2, builder->wave_log2);
+}
+
+static inline SELLHIP_ANYWHERE int64_t SellHipSliceItems(const SellHipBuilder *builder)
+{
+  return builder->sell.slice_count << SellHipSliceLanesLog2(builder);
+}
+
 static inline int64_t SellHipFillItems(const SellHipBuilder *builder)
 {
-  return SellHipSlotCount(&builder->sell) + builder->sell.piece_count * builder->lanes_per_piece;
+  return SellHipSliceItems(builder) + (builder->sell.piece_count << builder->wave_log2);
+}
+
+static inline SELLHIP_ANYWHERE int64_t SellHipSlotOfItem(const SellHipBuilder *builder, int64_t item)
+{
+  return item >> SellHipSliceLanesLog2(builder) << builder->sell.height_log2 | (item & (builder->sell.height - 1));
 }
 
 static inline SELLHIP_ANYWHERE SellHipIndex SellHipSourceOf(const SellHipBuilder *builder, SellHipIndex entry)
@@ -30,30 +46,34 @@ static inline SELLHIP_ANYWHERE SellHipIndex SellHipSourceOf(const SellHipBuilder
 static inline SELLHIP_ANYWHERE SellHipFill SellHipFindFill(const SellHipBuilder *builder, int64_t item)
 {
   const SellHipSell *sell = &builder->sell;
-  const int64_t      lane = item - SellHipSlotCount(sell);
+  const int64_t      lane = item - SellHipSliceItems(builder);
   SellHipFill        fill;
 
   if (lane < 0) {
-    fill.slice      = sell->slice[item >> sell->height_log2];
-    fill.entries    = SellHipFindEntries(sell, fill.slice, (int)(item & (sell->height - 1)));
-    fill.row        = SellHipRowInSlot(sell, fill.slice, item);
+    const int64_t slot = SellHipSlotOfItem(builder, item);
+
+    fill.slice      = sell->slice[slot >> sell->height_log2];
+    fill.entries    = SellHipFindEntries(sell, fill.slice, (int)(slot & (sell->height - 1)));
+    fill.row        = SellHipRowInSlot(sell, fill.slice, slot);
     fill.run        = SellHipRunOfRow(builder, fill.row);
     fill.height     = sell->height;
-    fill.first_step = 0;
-    fill.stride     = 1;
+    fill.stride     = 1 << (SellHipSliceLanesLog2(builder) - sell->height_log2);
+    fill.first_step = (int)(item >> sell->height_log2 & (fill.stride - 1));
   } else {
-    fill.slice      = sell->slice[sell->slice_count + lane / builder->lanes_per_piece];
+    const int64_t piece = lane >> builder->wave_log2;
+
+    fill.slice      = sell->slice[sell->slice_count + piece];
     fill.entries    = SellHipFindEntries(sell, fill.slice, 0);
-    fill.row        = sell->piece[lane / builder->lanes_per_piece].row;
-    fill.run        = SellHipRunOfPiece(builder, lane / builder->lanes_per_piece);
+    fill.row        = sell->piece[piece].row;
+    fill.run        = SellHipRunOfPiece(builder, piece);
     fill.height     = 1;
-    fill.first_step = (int)(lane % builder->lanes_per_piece);
-    fill.stride     = builder->lanes_per_piece;
+    fill.stride     = 1 << builder->wave_log2;
+    fill.first_step = (int)(lane & (fill.stride - 1));
   }
   return fill;
 }
 
-/* Returns whether the slot has offsets of its own to write. */
+/* Returns whether the slot has offsets of its own to write. Each of its lanes writes the same, since each reads it. */
 static inline SELLHIP_ANYWHERE bool SellHipFillHeader(const SellHipBuilder *builder, int64_t slot)
 {
   const SellHipSell    *sell  = &builder->sell;
@@ -68,7 +88,7 @@ static inline SELLHIP_ANYWHERE bool SellHipFillHeader(const SellHipBuilder *buil
 
 static inline SELLHIP_ANYWHERE void SellHipFillIndices(const SellHipBuilder *builder, int64_t item)
 {
-  if (item < SellHipSlotCount(&builder->sell) && !SellHipFillHeader(builder, item)) return;
+  if (item < SellHipSliceItems(builder) && !SellHipFillHeader(builder, SellHipSlotOfItem(builder, item))) return;
 
   const SellHipFill fill = SellHipFindFill(builder, item);
 

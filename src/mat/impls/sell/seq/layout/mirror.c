@@ -36,10 +36,10 @@ static SellHipStatus TakeStep(const SellHipMatMirror *mirror, SellHipStep step, 
   SellHipMatMirrorView view;
 
   SellHipTry(SellHipMatMirrorUse(mirror, &view));
-  builder.sell            = view.sell;
-  builder.csr.row_start   = view.row_start;
-  builder.source          = view.source;
-  builder.lanes_per_piece = device->properties.wave_size;
+  builder.sell          = view.sell;
+  builder.csr.row_start = view.row_start;
+  builder.source        = view.source;
+  builder.wave_log2     = __builtin_ctz((unsigned)device->properties.wave_size);
   return device->backend->sell->take_step(
       &builder, step, step == SELLHIP_STEP_READ_ROW_START ? (int64_t)mirror->rows + 1 : SellHipFillItems(&builder));
 }

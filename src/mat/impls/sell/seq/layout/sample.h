@@ -29,6 +29,6 @@ static inline SELLHIP_ANYWHERE void SellHipSampleLines(const SellHipBuilder *bui
       seen[hash / 64] |= (uint64_t)1 << hash % 64;
     }
   }
-  builder->count[sample]       = lines;
-  builder->index_count[sample] = entries;
+  builder->count[sample]        = lines;
+  builder->second_count[sample] = entries;
 }

@@ -31,12 +31,19 @@ static inline SELLHIP_ANYWHERE void SellHipFinishSlice(const SellHipBuilder *bui
 
   builder->sell.slice[number] = slice;
   builder->count[number]      = SellHipCeilDiv(slice.width * height, SELLHIP_VALUE_UNIT);
-  builder->index_count[number] =
+  builder->second_count[number] =
       SellHipCeilDiv(SellHipSliceHeaderWords(slice.flags, height) + words, SELLHIP_INDEX_UNIT);
 }
 
 static inline SELLHIP_ANYWHERE void SellHipPlaceSlice(const SellHipBuilder *builder, int64_t number)
 {
-  builder->sell.slice[number].value_start = (uint32_t)builder->count[number];
-  builder->sell.slice[number].index_start = (uint32_t)builder->index_count[number];
+  const SellHipSell *sell        = &builder->sell;
+  const int64_t      value_units = builder->second_count[0], count = sell->slice_count + sell->piece_count;
+
+  sell->slice[number].value_start = (uint32_t)builder->count[number];
+  sell->slice[number].index_start = (uint32_t)(builder->second_count[number] - value_units);
+  if (number > 0) return;
+  builder->units->values        = value_units;
+  builder->units->sliced_values = builder->count[sell->slice_count];
+  builder->units->indices       = builder->second_count[count] - value_units;
 }
