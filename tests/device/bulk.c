@@ -31,6 +31,7 @@ static void CheckRoundTrip(size_t count, Start start)
     Fill(sent, count, start + 1);
   }
   Must(SellHipBulkUpload(device, sent, bytes));
+  SellHipBulkStop(); /* a head start for another array may still be reading it */
   Must(SellHipBulkDownload(other, device, bytes));
   for (size_t i = 0; i < count; i++) Expect(other[i] == Word(i, start + 1));
   SellHipRelease(device);
@@ -69,13 +70,15 @@ static void CheckFork(void)
 
 int main(void)
 {
-  static const size_t counts[] = {1000, (1 << 15) + 1, (1 << 18) + 1, 3 << 19, (7 << 20) + 3};
-  const int64_t       trips    = (int64_t)(sizeof(counts) / sizeof(*counts)) * STARTS;
+  static const size_t counts[] = {1000, (1 << 15) + 1, (1 << 18) + 1, 3 << 19, (2 << 20) + 1, (7 << 20) + 3};
+  int64_t             trips    = 0;
 
   OpenDevice();
-  Must(SellHipBulkSetThreads(3));
-  for (size_t i = 0; i < sizeof(counts) / sizeof(*counts); i++)
-    for (Start start = NO_HEAD_START; start < STARTS; start++) CheckRoundTrip(counts[i], start);
+  for (int threads = 3; threads <= 8; threads += 5) {
+    Must(SellHipBulkSetThreads(threads));
+    for (size_t i = 0; i < sizeof(counts) / sizeof(*counts); i++)
+      for (Start start = NO_HEAD_START; start < STARTS; start++, trips++) CheckRoundTrip(counts[i], start);
+  }
   Expect(SellHipDeviceCounters()->uploads == trips && SellHipDeviceCounters()->downloads == trips);
   Expect(SumsRightly());
   CheckFork();
