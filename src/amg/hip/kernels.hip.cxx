@@ -31,7 +31,6 @@ void multiply(const AmgProduct *product)
 
 void scan(Index *terms, Index count)
 {
-  zero(terms + count, 1);
   exclusive_scan(terms, terms, size_t(count) + 1);
 }
 

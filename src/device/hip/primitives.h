@@ -6,7 +6,8 @@
 
 namespace sellhip {
 
-// sums[i] = terms[0] + ... + terms[i - 1] for i < count. The two may be the same array.
+// sums[i] = terms[0] + ... + terms[i - 1] for i < count. The two may be the same array. The last term is in no sum,
+// and need not be set.
 void exclusive_scan(const int32_t *terms, int32_t *sums, size_t count);
 void exclusive_scan(const int64_t *terms, int64_t *sums, size_t count);
 
