@@ -14,9 +14,10 @@
   #include <emmintrin.h>
 #endif
 
-/* A slot is a huge page. Each thread has several slots, so that some can be on the bus while it copies another, and
-   so that a slot has left its core's cache when the device writes to it again, which is slow otherwise. */
-enum { SLOT_BYTES = 2 << 20, SLOTS_PER_THREAD = 4 };
+/* A slot holds one piece, of a huge page at most. Each thread has several, so that some can be on the bus while it
+   copies another, and so that a slot has left its core's cache when the device writes to it again, which is slow
+   otherwise. */
+enum { LARGEST_PIECE = 2 << 20, SLOTS_PER_THREAD = 4 };
 /* Below these, waking the threads costs more than they save. */
 enum { LEAST_PIECE = 128 << 10, LEAST_HEAD_START = 128 << 10, LEAST_UPLOAD = 512 << 10, LEAST_DOWNLOAD = 8 << 20 };
 enum { CACHE_LINE = 64, PAGE = 4096, PAGES_AT_ONCE = 4 };
@@ -55,7 +56,7 @@ static int SlotCount(void)
 
 static size_t RingBytes(void)
 {
-  return (size_t)SlotCount() * SLOT_BYTES;
+  return (size_t)SlotCount() * LARGEST_PIECE;
 }
 
 static void FreeRing(void)
@@ -98,7 +99,7 @@ void SellHipBulkRelease(void)
 /* A small array is spread over all threads, and its pieces lie side by side at the ring's start. */
 static int64_t PieceBytes(size_t bytes)
 {
-  int64_t piece_bytes = SLOT_BYTES;
+  int64_t piece_bytes = LARGEST_PIECE;
 
   while (piece_bytes > LEAST_PIECE && piece_bytes * thread_count > (int64_t)bytes) piece_bytes /= 2;
   return piece_bytes;
@@ -176,7 +177,7 @@ static bool IsReady(const Transfer *transfer, int64_t piece)
   return transfer->copiers[piece % thread_count].next > PrerequisiteOf(transfer, piece);
 }
 
-/* Ready pieces cross the bus together, up to two slots' worth. Sets `end` to the first that has not been started. */
+/* Ready pieces cross the bus together, up to two huge pages. Sets `end` to the first that has not been started. */
 static SellHipStatus StartPieces(const Transfer *transfer, int64_t first, int64_t *end)
 {
   const SellHipRuntime *runtime = SellHipDeviceRuntime();
@@ -185,7 +186,7 @@ static SellHipStatus StartPieces(const Transfer *transfer, int64_t first, int64_
   size_t                bytes   = BytesOf(transfer, first);
 
   *end = first + 1;
-  while (bytes < 2 * SLOT_BYTES && *end < transfer->pieces && *end % SlotCount() && IsReady(transfer, *end))
+  while (bytes < 2 * LARGEST_PIECE && *end < transfer->pieces && *end % SlotCount() && IsReady(transfer, *end))
     bytes += BytesOf(transfer, (*end)++);
   return transfer->upward ? runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_DEVICE, device, slot, bytes)
                           : runtime->start_transfer(SELLHIP_WORK_STREAM, SELLHIP_TO_HOST, slot, device, bytes);

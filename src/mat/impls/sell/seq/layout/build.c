@@ -10,10 +10,10 @@ static SellHipStatus TakeStep(const SellHipBuilder *builder, SellHipStep step, i
   return SellHipDeviceCurrent()->backend->sell->take_step(builder, step, items);
 }
 
-/* Takes a step that writes `per_item` runs of counts, and leaves the running sums of all in builder->count. */
-static SellHipStatus AddUp(SellHipBuilder *builder, SellHipStep step, int64_t items, int per_item)
+/* Takes a step that writes one or two runs of counts, and leaves the running sums of all in builder->count. */
+static SellHipStatus AddUp(SellHipBuilder *builder, SellHipStep step, int64_t items, int runs)
 {
-  const int64_t terms = per_item * items;
+  const int64_t terms = runs * items;
 
   if (terms >= builder->count_capacity) {
     SellHipRelease(builder->count);
@@ -60,7 +60,7 @@ static SellHipStatus ChooseRows(SellHipBuilder *builder, const SellHipCsr *matri
   const size_t  bytes    = (size_t)(rows + 1) * sizeof(SellHipIndex);
   int64_t       nonempty = matrix->nonempty_rows;
 
-  /* Listing the rows needs their running sums, even if a survey has counted them. */
+  /* Either no survey has counted them, or listing them needs their running sums. */
   if (!KeepsEmptyRows(nonempty, rows)) SellHipTry(CountWith(builder, SELLHIP_STEP_MARK_NONEMPTY, rows, &nonempty));
   mirror->nonempty_rows = (SellHipIndex)nonempty;
   if (!KeepsEmptyRows(nonempty, rows)) return ListNonemptyRows(builder, mirror);

@@ -73,7 +73,8 @@ static inline SELLHIP_ANYWHERE SellHipFill SellHipFindFill(const SellHipBuilder 
   return fill;
 }
 
-/* Returns whether the slot has offsets of its own to write. Each of its lanes writes the same, since each reads it. */
+/* Returns whether the slot has offsets of its own to write. All its lanes write its words of the header, since they
+   read them back with no barrier between. */
 static inline SELLHIP_ANYWHERE bool SellHipFillHeader(const SellHipBuilder *builder, int64_t slot)
 {
   const SellHipSell    *sell  = &builder->sell;
