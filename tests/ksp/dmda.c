@@ -141,15 +141,18 @@ static PetscErrorCode Run(Solver solver, const char types[], const char options[
   PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static const char by_switch[] = "-ksp_sellhip";
+
 static PetscErrorCode Compare(Solver solver, const char types[], const char options[])
 {
   const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
+  const PetscBool  may_idle = (PetscBool)(types == by_switch && PetscGlobalRank > 0); /* its rows are gathered */
   Outcome          ours = {0}, twin = {0};
 
   PetscFunctionBeginUser;
   PetscCall(Run(solver, "", options, &twin));
   PetscCall(Run(solver, types, options, &ours));
-  Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches + ours.linear_iterations ||
+  Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches + ours.linear_iterations || may_idle ||
              (DeviceIs("cpu") && !ours.linear_iterations),
          "%s: the device did too little", options);
   Expect(ours.steps == twin.steps && PetscAbsInt(ours.linear_iterations - twin.linear_iterations) <= 1,
@@ -171,8 +174,8 @@ int main(int argc, char **argv)
   PetscCall(Compare(FindSteadyState, "-dm_mat_type sellhip", "-snes_fd_color"));
   PetscCall(Compare(FindSteadyState, both, "-snes_fd_color -pc_type mg -pc_mg_levels 2"));
   PetscCall(Compare(FindSteadyState, both, "-pc_type mg -pc_mg_levels 3 -pc_mg_galerkin -mg_levels_pc_type jacobi"));
-  PetscCall(Compare(FindSteadyState, "-ksp_sellhip", "-snes_fd_color -pc_type mg -pc_mg_levels 2"));
-  PetscCall(Compare(StepInTime, "-ksp_sellhip", "-ts_type beuler -pc_type mg -pc_mg_levels 2 -pc_mg_galerkin"));
+  PetscCall(Compare(FindSteadyState, by_switch, "-snes_fd_color -pc_type mg -pc_mg_levels 2"));
+  PetscCall(Compare(StepInTime, by_switch, "-ts_type beuler -pc_type mg -pc_mg_levels 2 -pc_mg_galerkin"));
   PetscCall(Compare(StepInTime, both, "-ts_type beuler"));
   PetscCall(Compare(StepInTime, both, "-ts_type rosw -pc_type jacobi"));
   PetscCall(Compare(StepInTime, both, "-ts_type rk"));
