@@ -61,6 +61,16 @@ SellHipStatus SellHipCsrWrite(SellHipCsr *matrix, int parts, SellHipCsrArrays *a
   return SellHipBufferProvide(parts & SELLHIP_CSR_COLUMNS ? matrix->entries : 0, &matrix->column, &arrays->column);
 }
 
+SellHipStatus SellHipCsrTakeSurvey(SellHipCsr *matrix, SellHipCsrSurvey *survey)
+{
+  SellHipCsrView view;
+
+  SellHipTry(SellHipCsrRead(matrix, &view));
+  SellHipTry(SellHipDeviceCurrent()->backend->csr->survey(&view, survey));
+  matrix->nonempty_rows = (SellHipIndex)survey->nonempty_rows;
+  return SELLHIP_OK;
+}
+
 void SellHipCsrShareValues(SellHipCsr *matrix, const SellHipCsr *other)
 {
   const SellHipBuffer value = SellHipBufferShare(other->value);

@@ -30,6 +30,8 @@ void SellHipCsrReleaseIfMirrored(SellHipCsr **matrix);
 /* These give the arrays for the present call. The second first allocates those of `parts` that are missing. */
 SellHipStatus SellHipCsrRead(const SellHipCsr *matrix, SellHipCsrView *view);
 SellHipStatus SellHipCsrWrite(SellHipCsr *matrix, int parts, SellHipCsrArrays *arrays);
+/* Also keeps the count of non-empty rows, which a layout needs. */
+SellHipStatus SellHipCsrTakeSurvey(SellHipCsr *matrix, SellHipCsrSurvey *survey);
 /* From now on `matrix` has the very values of `other`, which has as many. */
 void SellHipCsrShareValues(SellHipCsr *matrix, const SellHipCsr *other);
 /* SellHipBufferFollow() for each array. */

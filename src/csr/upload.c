@@ -75,14 +75,9 @@ void SellHipSortValues(const SellHipCsrView *host, const SellHipSortedPattern *s
 
 static SellHipStatus UploadAndSurvey(const SellHipCsrView *host, SellHipCsr *matrix, SellHipCsrSurvey *survey)
 {
-  SellHipCsrView view;
-
   SellHipTry(SellHipBufferFromHost(host->row_start, IndexBytes((int64_t)host->rows + 1), &matrix->row_start));
   SellHipTry(SellHipBufferFromHost(host->column, IndexBytes(host->entries), &matrix->column));
-  SellHipTry(SellHipCsrRead(matrix, &view));
-  SellHipTry(SellHipDeviceCurrent()->backend->csr->survey(&view, survey));
-  matrix->nonempty_rows = (SellHipIndex)survey->nonempty_rows;
-  return SELLHIP_OK;
+  return SellHipCsrTakeSurvey(matrix, survey);
 }
 
 SellHipStatus SellHipCsrUploadPattern(const SellHipCsrView *host, uint64_t *hash, SellHipSortedPattern *sorted,

@@ -42,12 +42,10 @@ void SellHipCopiesDestroy(SellHipCopies *copies)
 /* A CSR that was made on the device is hashed only when there is a need. */
 static SellHipStatus LearnHash(SellHipCopies *copies)
 {
-  SellHipCsrView   view;
   SellHipCsrSurvey survey;
 
   if (copies->has_hash || !copies->csr) return SELLHIP_OK;
-  SellHipTry(SellHipCsrRead(copies->csr, &view));
-  SellHipTry(SellHipDeviceCurrent()->backend->csr->survey(&view, &survey));
+  SellHipTry(SellHipCsrTakeSurvey(copies->csr, &survey));
   copies->hash     = survey.hash;
   copies->has_hash = true;
   return SELLHIP_OK;
