@@ -146,12 +146,13 @@ static const char by_switch[] = "-ksp_sellhip";
 static PetscErrorCode Compare(Solver solver, const char types[], const char options[])
 {
   const PetscInt64 launches = Counter(SELLHIP_COUNTER_LAUNCHES);
-  const PetscBool  may_idle = (PetscBool)(types == by_switch && PetscGlobalRank > 0); /* its rows are gathered */
   Outcome          ours = {0}, twin = {0};
+  PetscBool        may_idle;
 
   PetscFunctionBeginUser;
   PetscCall(Run(solver, "", options, &twin));
   PetscCall(Run(solver, types, options, &ours));
+  may_idle = (PetscBool)(types == by_switch && PetscGlobalRank > 0 && !DeviceIs("cpu")); /* its rows are gathered */
   Expect(Counter(SELLHIP_COUNTER_LAUNCHES) > launches + ours.linear_iterations || may_idle ||
              (DeviceIs("cpu") && !ours.linear_iterations),
          "%s: the device did too little", options);
